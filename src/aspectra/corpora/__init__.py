@@ -1,0 +1,1 @@
+"""Labelled data: file formats, the public benchmarks, and leakage between them."""

@@ -1,0 +1,113 @@
+"""Benchmarks kept as lines of text: ASTE, DMASTE, ASQP and OATS, ACOS, `$T$`, TOWE and SDRN."""
+
+import re
+from ast import literal_eval
+from collections.abc import Callable, Iterator
+
+from aspectra.corpora.formats.common import (
+    FROM_ZERO,
+    NO_EXPRESSION,
+    NO_POLARITY,
+    Tokens,
+    by_text,
+    locate,
+    polarity,
+)
+from aspectra.records import Opinion, Result, Span
+
+
+def _lines(content: str) -> list[str]:
+    return [line for line in content.split("\n") if line.strip()]
+
+
+def read_triplets(content: str) -> Iterator[Result]:
+    """ASTE lists every token of a span and DMASTE only the ends; first and last serve both."""
+    for line in _lines(content):
+        text, labels, *domain = line.split("####")
+        tokens = Tokens(text)
+        opinions = [
+            Opinion(tokens.span(a[0], a[-1]), tokens.span(e[0], e[-1]), polarity(label))
+            for a, e, label in literal_eval(labels)
+        ]
+        yield Result(text, opinions, convention="dmaste" if domain else "aste")
+
+
+def read_asqp(content: str) -> Iterator[Result]:
+    for line in _lines(content):
+        text, labels = line.rsplit("####", 1)
+        opinions = [
+            Opinion(
+                *locate(text, *(None if term == "NULL" else term for term in (aspect, expression))),
+                polarity(label),
+                category=category,
+            )
+            for aspect, category, label, expression in literal_eval(labels)
+        ]
+        yield Result(text, opinions, convention="asqp")
+
+
+def read_acos(content: str) -> Iterator[Result]:
+    for line in _lines(content):
+        text, *quads = line.strip().split("\t")
+        tokens = Tokens(text)
+        opinions = []
+        for quad in quads:
+            aspect, category, label, expression = quad.split()
+            a0, a1, e0, e1 = map(int, f"{aspect},{expression}".split(","))
+            spans = tokens.span(a0, a1 - 1), tokens.span(e0, e1 - 1)
+            opinions.append(Opinion(*spans, FROM_ZERO[int(label)], category=category))
+        yield Result(text, opinions, convention="acos")
+
+
+def read_marked_terms(content: str) -> Iterator[Result]:
+    """Three lines an example: the sentence with `$T$` for the term, the term, the polarity."""
+
+    def label(sentence: str, term: str, answer: str) -> tuple[str, Opinion]:
+        start, term = sentence.index("$T$"), term.strip()
+        aspect = Span(term, start, start + len(term))
+        opinion = Opinion(aspect, None, polarity(answer), unlabelled=NO_EXPRESSION)
+        return sentence.replace("$T$", term).rstrip(), opinion
+
+    lines = _lines(content)
+    return by_text(map(label, lines[::3], lines[1::3], lines[2::3]), "semeval")
+
+
+def read_towe(content: str) -> Iterator[Result]:
+    def labels() -> Iterator[tuple[str, Opinion]]:
+        for line in _lines(content)[1:]:
+            _, _, aspects, expressions = line.split("\t")
+            tokens = Tokens([tagged[:-2] for tagged in aspects.split()])
+            for aspect in tokens.tagged(aspects.split()):
+                for expression in tokens.tagged(expressions.split()):
+                    yield tokens.text, Opinion(aspect, expression, None, unlabelled=NO_POLARITY)
+
+    return by_text(labels(), "aste")
+
+
+def read_sdrn(content: str) -> Iterator[Result]:
+    """A term that has no partner becomes an opinion whose other span is None."""
+    for block in re.split(r"\n\s*\n", content.strip()):
+        words, _, links = block.partition("#Relations")
+        tokens = Tokens([line.split("\t")[0] for line in _lines(words)])
+        opinions = []
+        for link in _lines(links):
+            e0, e1, a0, a1 = map(int, link.split())
+            spans = tokens.span(a0, a1 - 1), tokens.span(e0, e1 - 1)
+            opinions.append(Opinion(*spans, None, unlabelled=NO_POLARITY))
+        yield Result(tokens.text, opinions, convention="sdrn")
+
+
+_SIGNATURES = {
+    r"^(?!\{).*####\[\(\[": read_triplets,
+    r"^(?!\{).*####\[\[": read_asqp,
+    r"\A.*\t-?\d+,-?\d+ \S+ [012] -?\d+,-?\d+": read_acos,
+    r"\A.*\$T\$.*\n.+\n\s*(?:-?[01]|[A-Za-z]+)\s*$": read_marked_terms,
+    r"\As_id\tsentence\t": read_towe,
+    r"^#Relations$": read_sdrn,
+}
+
+
+def recognise(content: str) -> Callable[[str], Iterator[Result]] | None:
+    head = content[:50_000].lstrip()
+    found = (read for sign, read in _SIGNATURES.items() if re.search(sign, head, re.MULTILINE))
+    return next(found, None)
