@@ -1,0 +1,1 @@
+"""Model folders, batching, ONNX sessions and decoding. Nothing here needs PyTorch."""
