@@ -3,9 +3,11 @@
 import numbers
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from aspectra.aspects import NamedAspects, check_aspects
 from aspectra.errors import AspectraError, did_you_mean
 from aspectra.models import family
 from aspectra.records import Opinion, Result
@@ -13,6 +15,8 @@ from aspectra.runtime.folder import BUNDLED, WEIGHTS, Manifest, read_manifest
 from aspectra.runtime.session import open_span_model
 from aspectra.runtime.span import SpanPredictor
 from aspectra.runtime.tasks import Classifier, Extractor, Predictor
+from aspectra.text.language import is_foreign
+from aspectra.themes import ThemeFinder, Themes, open_themes
 
 FIRST_CHUNK = 2_000
 LAST_CHUNK = 400_000
@@ -31,6 +35,8 @@ class Analyzer:
         *,
         classifier: Classifier | None = None,
         convention: str | None = None,
+        themes: Themes | None = None,
+        aspects: Iterable[str] | None = None,
     ) -> None:
         self.predictor = predictor
         self.folder = folder
@@ -44,6 +50,17 @@ class Analyzer:
                 f"{', '.join(self.conventions) or 'none'}."
                 + did_you_mean(convention, self.conventions)
             )
+        if themes is not None and aspects is not None:
+            raise AspectraError(
+                "Give themes or aspects, not both: a named aspect is the theme of its opinions."
+            )
+        self._label = None if themes is None else self.theme_finder.labeller(themes)
+        self._aspects = None if aspects is None else self._named(aspects)
+
+    @cached_property
+    def theme_finder(self) -> ThemeFinder:
+        """Discovers and assigns themes in this model's language."""
+        return open_themes(self.folder)
 
     @property
     def conventions(self) -> list[str]:
@@ -64,36 +81,60 @@ class Analyzer:
 
     def analyze_records(self, records: Iterable[Result]) -> Iterator[Result]:
         """Fill in the opinions and status of records that bring their own row and meta."""
-        extractor = self.predictor
-        if not isinstance(extractor, Extractor):
+        if self._aspects is None and not isinstance(self.predictor, Extractor):
             raise AspectraError(
                 f"A {self.family} model judges given aspects and finds none itself. Name the "
                 "aspects, or join it to an extractor as that model's classifier."
             )
-        return (result for chunk in _chunks(records) for result in self._analyze(extractor, chunk))
+        return (r for chunk in _chunks(records) for r in self._analyze(chunk, self._aspects))
 
-    def _analyze(self, extractor: Extractor, chunk: Sequence[Result]) -> list[Result]:
+    def classify(self, text: str | None, aspects: Iterable[str]) -> dict[str, list[Opinion]]:
+        """The opinions on each named aspect. An empty list means that it is not mentioned."""
+        named = self._named(aspects)
+        [result] = self._analyze([_record(text, 1)], named)
+        if result.status in ("unsupported_language", "error"):  # neither is "not mentioned"
+            cause = result.error or f"it is not in the model's language, {self.language!r}"
+            raise AspectraError(f"Cannot classify {text!r:.60}: {cause}.")
+        return {name: [o for o in result.opinions if o.theme == name] for name in named.names}
+
+    def _named(self, aspects: Iterable[str]) -> NamedAspects:
+        own = self.predictor if isinstance(self.predictor, Classifier) else None
+        extracts = isinstance(self.predictor, Extractor)
+        table = self.theme_finder.table
+        return NamedAspects(check_aspects(aspects), table, self._joined or own, extracts)
+
+    def _analyze(self, chunk: Sequence[Result], aspects: NamedAspects | None) -> list[Result]:
         results = [replace(record, opinions=[]) for record in chunk]
         for result in results:
             if result.status == "ok" and not result.text.strip():
                 result.status = "empty"
-        self._fill(extractor, [result for result in results if result.status == "ok"])
-        return results
+            elif result.status == "ok" and is_foreign(result.text, self.language):
+                result.status = "unsupported_language"
+        self._fill([result for result in results if result.status == "ok"], aspects)
+        return self._label(results) if self._label and not aspects else results
 
-    def _fill(self, extractor: Extractor, results: Sequence[Result]) -> None:
+    def _opinions(
+        self, results: Sequence[Result], aspects: NamedAspects | None
+    ) -> list[list[Opinion]]:
         asked = [replace(result, convention=self.convention) for result in results]
-        try:
-            found = extractor.extract(asked)
+        found: list[list[Opinion]] = [[] for _ in asked]
+        if isinstance(self.predictor, Extractor):
+            found = self.predictor.extract(asked)
             if self._joined:
                 found = _with_polarities(self._joined, asked, found)
+        return aspects.select(_with_opinions(asked, found)) if aspects else found
+
+    def _fill(self, results: Sequence[Result], aspects: NamedAspects | None) -> None:
+        try:
+            found = self._opinions(results, aspects)
         except AspectraError:
             raise  # a fault of the set-up, which every row would meet
         except Exception as error:
             if len(results) == 1:
                 results[0].status, results[0].error = "error", f"{type(error).__name__}: {error}"
             else:  # halve the chunk until the bad text stands alone
-                self._fill(extractor, results[: len(results) // 2])
-                self._fill(extractor, results[len(results) // 2 :])
+                self._fill(results[: len(results) // 2], aspects)
+                self._fill(results[len(results) // 2 :], aspects)
         else:
             for result, opinions in zip(results, found, strict=True):
                 result.opinions = opinions
@@ -102,6 +143,8 @@ class Analyzer:
 def load(
     model: str | PathLike[str] | None = None,
     *,
+    themes: Themes | None = None,
+    aspects: Iterable[str] | None = None,
     classifier: str | PathLike[str] | None = None,
     convention: str | None = None,
     device: str = "cpu",
@@ -111,6 +154,9 @@ def load(
 
     Args:
         model: A folder that `aspectra train` wrote.
+        themes: Give each opinion one of these themes, or none: a themes file, a mapping of
+            names to descriptions, or a list of names.
+        aspects: Give only the opinions on these aspects, each with the name as its `theme`.
         classifier: A second folder, whose model gives the polarity of each aspect found.
         convention: Follow a benchmark's labelling rules in place of the model's default.
         device: "cpu" or "cuda".
@@ -128,7 +174,15 @@ def load(
                 f"{classifier} predicts no polarity. Use span, gcae, bigcn or rgat."
             )
     predictor = _open(folder, manifest, device, threads)
-    return Analyzer(predictor, folder, manifest, classifier=joined, convention=convention)
+    return Analyzer(
+        predictor,
+        folder,
+        manifest,
+        classifier=joined,
+        convention=convention,
+        themes=themes,
+        aspects=aspects,
+    )
 
 
 def _open(folder: Path, manifest: Manifest, device: str, threads: int | None) -> Predictor:
@@ -164,13 +218,15 @@ def _chunks(records: Iterable[Result]) -> Iterator[list[Result]]:
         yield chunk
 
 
+def _with_opinions(records: Sequence[Result], found: Sequence[list[Opinion]]) -> list[Result]:
+    return [replace(record, opinions=own) for record, own in zip(records, found, strict=True)]
+
+
 def _with_polarities(
     classifier: Classifier, records: Sequence[Result], found: Sequence[list[Opinion]]
 ) -> list[list[Opinion]]:
     """The extractor's opinions with the classifier's polarities, as sure as both together."""
-    judged = classifier.classify(
-        [replace(r, opinions=f) for r, f in zip(records, found, strict=True)]
-    )
+    judged = classifier.classify(_with_opinions(records, found))
     return [
         [
             replace(new, confidence=round((old.confidence or 1) * (new.confidence or 1), 3))
