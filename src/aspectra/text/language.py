@@ -33,7 +33,7 @@ _ENGLISH_WORDS = """
 _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 # Two or three words are too few for the identifier, unless one of them gives the language away.
 _FOREIGN_WORDS = """
-    muy bueno buena malo excelente gracias producto servicio muito bom ótimo ruim não péssimo très
+    muy bueno malo excelente gracias producto servicio muito bom ótimo ruim não péssimo très
     produit merci mauvais sehr nicht schlecht danke molto ottimo buono pessimo prodotto goed slecht
     bardzo dobry çok güzel bagus sangat mycket
 """
