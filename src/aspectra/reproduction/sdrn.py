@@ -1,0 +1,49 @@
+"""SDRN's three SemEval sets and its ablations. JDPA and MPQA are not publicly downloadable."""
+
+from typing import Any
+
+from aspectra.reproduction.pairs import FIGURES, NOTE, SMALL_ENCODER, load_pairs
+from aspectra.reproduction.plan import Experiment, Plan
+
+_SETS = {  # minutes, then the paper's pair, aspect and expression F1
+    "sdrn/14res": (150, 76.48, 89.49, 87.84),
+    "sdrn/14lap": (160, 67.13, 83.67, 82.25),
+    "sdrn/15res": (65, 70.94, 74.05, 79.65),
+}
+_ABLATIONS: dict[str, dict[str, Any]] = {
+    "minilm": {},
+    "minilm-no-esm": {"esm": False},
+    "minilm-no-rsm": {"rsm": False},
+    "minilm-no-esm-rsm": {"esm": False, "rsm": False},
+    "minilm-3-steps": {"steps": 3},
+    "minilm-code-loss": {"relation_loss": "code"},
+}
+
+PLAN = Plan(
+    family="sdrn",
+    experiments=[
+        *(
+            Experiment(
+                name,
+                "sdrn",
+                minutes,
+                seeds=(1,),
+                headline=True,
+                published={"test": (pair,), "aspects": (aspect,), "expressions": (expression,)},
+            )
+            for name, (minutes, pair, aspect, expression) in _SETS.items()
+        ),
+        *(
+            Experiment("sdrn/15res", variant, 10, {"encoder": SMALL_ENCODER, **changes})
+            for variant, changes in _ABLATIONS.items()
+        ),
+        Experiment(
+            "sdrn/15res", "minilm-short", 3, {"encoder": SMALL_ENCODER}, {"epochs": 5}, (1,)
+        ),
+    ],
+    load=load_pairs,
+    figures=FIGURES,
+    chosen_on_test=True,
+    note=f"{NOTE} `test` and `shared` count only terms that have a partner; `aspects` and "
+    "`expressions` count every term, as the paper does.",
+)
