@@ -76,7 +76,8 @@ def write_results(results: Iterable[Result], path: str | PathLike[str]) -> None:
                 file.writelines(map(to_line, results))
             return
         with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-            if isinstance(results, Iterator):  # the header is known only after the last result
+            # The header is known only after the last result, so they are gone through twice.
+            if not isinstance(results, Sequence | SavedResults):
                 write_results(results, spool := Path(scratch, "results.jsonl"))
                 results = SavedResults(spool)
             header = flat.find_header(results)

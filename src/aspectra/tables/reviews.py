@@ -60,8 +60,7 @@ class Reviews:
         texts = [name for name in (self.columns.title, *self.columns.text) if name]
         for place, row in enumerate(self._rows, 1):
             if isinstance(row, DamagedRow):
-                meta = dict.fromkeys(self._kept.keys() - {"rating", "date", "id"}, "")
-                meta = dict(sorted(meta.items()))
+                meta = self._meta([""] * len(self._places), place)
                 yield Review(Result(row[0], status="error", row=place, meta=meta, error=row.fault))
                 continue
             text, starts = row[self._places[texts[0]]], []
@@ -81,6 +80,10 @@ class Reviews:
         name = look_up(self.table, column)
         chosen = {"rating": self.columns.rating, "date": self.columns.date, "id": self.columns.id}
         return f"{name} (kept)" if chosen.get(name, name) != name else name
+
+    def count(self) -> int | None:
+        """The number of rows, from a pass of its own; None for a pipe."""
+        return None if self.table.source.is_pipe else sum(1 for _ in self._open().rows)
 
     def describe(self) -> str:
         """What was chosen, in a line."""

@@ -37,8 +37,7 @@ class Source:
         self.encoding = encoding
         self.is_pipe = path == STDIN or not path.is_file()
         """Whether it can be read only once."""
-        self.size = None if self.is_pipe else path.stat().st_size
-        self.position = 0
+        self._position = 0
         self._blocks = self._read_blocks()
         self.head = next(self._blocks, b"")
 
@@ -47,7 +46,6 @@ class Source:
 
     def seekable(self) -> IO[bytes]:
         """The content, for formats that keep their index at the end."""
-        self.size = None  # the position in such a file says nothing of progress
         if not self.is_pipe and not self._gzipped:
             self.close()
             return self.path.open("rb")
@@ -105,7 +103,7 @@ class Source:
         """The next bytes of the file as it is stored."""
         data, self._unread = self._unread[:size], self._unread[size:]
         data = data or self._file.read(size)
-        self.position += len(data)
+        self._position += len(data)
         return data
 
     def _detect(self, block: bytes) -> str:
@@ -137,7 +135,7 @@ class Source:
                 while block := file.read(_BLOCK):
                     held.append(block)
                     size += len(block)
-                    if size <= MAX_RATIO * self.position:
+                    if size <= MAX_RATIO * self._position:
                         yield from held
                         held.clear()
                     elif size > SMALL:

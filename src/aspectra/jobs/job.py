@@ -1,0 +1,110 @@
+"""Analyse one export, in a run that can be stopped and taken up again."""
+
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import tee
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from aspectra.analyzer import Analyzer
+from aspectra.errors import AspectraError
+from aspectra.jobs.journal import Journal, open_journal
+from aspectra.jobs.model import Model
+from aspectra.jobs.outputs import Outputs
+from aspectra.records import Result
+from aspectra.tables import Layout, Review, Reviews, read_reviews
+from aspectra.tables.results import SavedResults
+
+if TYPE_CHECKING:
+    from aspectra.report import Summary
+
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class Observer:
+    """Is told how a run goes. Override what you need."""
+
+    def opened(self, reviews: Reviews) -> None:
+        """The columns have been found."""
+
+    def result(self, result: Result, resumed: bool) -> None:
+        """The next row is done; `resumed` if by an earlier run."""
+
+    def analysed(self) -> None:
+        """Every row is done, and the outputs are about to be written."""
+
+
+def analyze_reviews(analyzer: Analyzer, reviews: Iterable[Review]) -> Iterator[Result]:
+    """One result for each review, lazily and in order."""
+    ahead, behind = tee(reviews)
+    results = analyzer.analyze_records(review.record for review in ahead)
+    return (review.placed(result) for result, review in zip(results, behind, strict=True))
+
+
+def run(
+    source: Path,
+    outputs: Outputs,
+    layout: Layout | None = None,
+    model: Model | None = None,
+    *,
+    analyzer: Analyzer | None = None,
+    observer: Observer | None = None,
+) -> "Summary | None":
+    """Analyse every row of `source` and write the outputs.
+
+    Results so far are kept beside the first output, and the same call goes on from them.
+
+    Args:
+        analyzer: `model`, if it is already loaded.
+
+    Returns:
+        The summary, if `outputs` asks for it or for a report.
+    """
+    layout, model, observer = layout or Layout(), model or Model(), observer or Observer()
+    outputs.check(path for path in (source, model.themes) if path)
+    reviews = read_reviews(source, replace(layout, keep=(*layout.keep, *outputs.by)))
+    outputs = replace(outputs, by=[reviews.key(name) for name in outputs.by])
+    analyzer = analyzer or model.load()
+    if outputs.report or outputs.themes or outputs.summary:
+        _ = analyzer.theme_finder  # if it is damaged, better to learn that now
+    observer.opened(reviews)
+    if not outputs.files and not outputs.summary:
+        for result in analyze_reviews(analyzer, reviews):
+            observer.result(result, resumed=False)
+        observer.analysed()
+        return None
+    with _journal(reviews, outputs, layout, model) as journal:
+        for result in journal.replay(iter(reviews)):
+            observer.result(result, resumed=True)
+        for result in analyze_reviews(analyzer, journal.rest):
+            journal.add(result)
+            observer.result(result, resumed=False)
+        observer.analysed()
+        return outputs.deliver(SavedResults(journal.path), model, analyzer)
+
+
+@contextmanager
+def _journal(reviews: Reviews, outputs: Outputs, layout: Layout, model: Model) -> Iterator[Journal]:
+    if not outputs.files:
+        with TemporaryDirectory() as scratch, open_journal(Path(scratch, "run"), "") as journal:
+            yield journal
+        return
+    source, target = reviews.table.source, outputs.files[0].resolve()
+    # A pipe has no size or time, but a saved result is only ever used for the very same row.
+    stat = None if source.is_pipe else source.path.stat()
+    stamp = stat and (stat.st_size, stat.st_mtime_ns)
+    job = (version("aspectra"), stamp, reviews.columns, layout, model, model.checksum())
+    try:
+        with open_journal(target.with_name(f".{target.name}.partial"), repr(job)) as journal:
+            yield journal
+    except OSError as error:
+        if error.errno not in _FULL:
+            raise
+        raise AspectraError(
+            f"There is no room to write {outputs.files[0]} ({error.strerror}). The work so far is "
+            "kept: make room, and give the same command again."
+        ) from error
