@@ -43,7 +43,7 @@ def classification_scores(classifier: Classifier, records: Sequence[Result]) -> 
         return {}
     predicted = classifier.classify(asked)
     scores = metrics.polarity_scores(asked, predicted)
-    if all("source" in record.meta for record in asked):
+    if all("variant_of" in record.meta for record in asked):
         scores["robustness"] = _robustness(asked, predicted)
     return {"polarity": scores}
 
@@ -53,7 +53,7 @@ def _robustness(records: Sequence[Result], predicted: Predictions) -> float:
     right: defaultdict[str, bool] = defaultdict(lambda: True)
     for record, opinions in zip(records, predicted, strict=True):
         wanted, found = ([o.polarity for o in each] for each in (record.opinions, opinions))
-        right[record.meta["source"]] &= wanted == found
+        right[record.meta["variant_of"]] &= wanted == found
     return sum(right.values()) / len(right)
 
 

@@ -5,13 +5,15 @@ import json
 import os
 from dataclasses import replace
 from functools import cache
+from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
 from pydantic import BaseModel
 
-from aspectra.corpora.formats import read_labelled
+from aspectra.corpora.formats import read_labelled, read_labels
+from aspectra.corpora.notes import Labels
 from aspectra.errors import AspectraError, did_you_mean
 from aspectra.files import replacing
 from aspectra.records import Result
@@ -85,7 +87,7 @@ def _download(url: str, path: Path) -> bytes:
     try:
         with urlopen(url, timeout=30) as response:
             return bytes(response.read())
-    except OSError as error:
+    except (OSError, HTTPException) as error:
         raise AspectraError(
             f"Cannot download {url} ({error}). Save it as {path}, or set ASPECTRA_DATA to a "
             "folder that has it."
@@ -93,14 +95,31 @@ def _download(url: str, path: Path) -> bytes:
 
 
 def load_benchmark(name: str, split: str) -> list[Result]:
-    records = read_labelled(fetch(name, split))
+    return _under_convention(name, read_labelled(fetch(name, split)))
+
+
+def _under_convention(name: str, records: list[Result]) -> list[Result]:
     if convention := catalogue()[name].convention:
         return [replace(record, convention=convention) for record in records]
     return records
 
 
-def load_labelled(data: str | Path, split: str) -> list[Result]:
-    """A labelled file whole, or the split of the benchmark of that name."""
+def is_benchmark(data: str | Path) -> bool:
+    """A file of the same name comes first."""
+    return str(data) in catalogue() and not Path(data).is_file()
+
+
+def load_labels(data: str | Path, split: str) -> Labels:
+    """A labelled file whole, or the split of the benchmark of that name, with rows and notes."""
     if Path(data).is_file():
-        return read_labelled(Path(data))
-    return load_benchmark(str(data), split)
+        return read_labels(Path(data))
+    name = str(data)
+    if not is_benchmark(name) and Path(data).is_dir():
+        raise AspectraError(f"{data} is a folder. Give a labelled file, or a benchmark's name.")
+    labels = read_labels(fetch(name, split))
+    return Labels(f"{name} ({split})", _under_convention(name, labels.records), labels.notes)
+
+
+def load_labelled(data: str | Path, split: str) -> list[Result]:
+    """Only the records of `load_labels`."""
+    return load_labels(data, split).records

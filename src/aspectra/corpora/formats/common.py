@@ -1,23 +1,31 @@
 """What the readers share."""
 
 import re
+import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
+from aspectra.corpora.notes import quoted
 from aspectra.records import Opinion, Part, Polarity, Result, Span
+
+T = TypeVar("T")
 
 NO_EXPRESSION: frozenset[Part] = frozenset({"expression"})
 NO_POLARITY: frozenset[Part] = frozenset({"polarity"})
 NO_SPANS: frozenset[Part] = frozenset({"aspect", "expression"})
 
 _SPELLINGS: dict[Polarity, tuple[str, ...]] = {
-    "positive": ("positive", "pos", "1", "+1", "+"),
-    "negative": ("negative", "neg", "-1", "-"),
-    "neutral": ("neutral", "neu", "0"),
+    "positive": ("positive", "pos", "1", "1.0", "+1", "+"),
+    "negative": ("negative", "neg", "-1", "-1.0", "−1", "-"),
+    "neutral": ("neutral", "neu", "0", "0.0"),
     "conflict": ("conflict",),
 }
 _POLARITIES = {word: polarity for polarity, words in _SPELLINGS.items() for word in words}
 FROM_ZERO: tuple[Polarity, ...] = ("negative", "neutral", "positive")
 """The polarities of the formats that number them 0, 1 and 2."""
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_QUOTES = re.compile("['‘’\"“”]")
 
 
 def polarity(label: object) -> Polarity:
@@ -25,7 +33,7 @@ def polarity(label: object) -> Polarity:
         return _POLARITIES[str(label).strip().lower()]
     except KeyError:
         raise ValueError(
-            f"{label!r} is not a polarity; use positive, negative or neutral"
+            f"{quoted(label)} is not a polarity; use positive, negative or neutral"
         ) from None
 
 
@@ -57,27 +65,46 @@ class Tokens:
 
 def occurrences(text: str, phrase: str) -> list[Span]:
     """Where a phrase stands in a text, in any letter case: as whole words, if it ever does."""
-    pattern = r"\s*".join(map(re.escape, phrase.split()))
-    for wanted in (rf"(?<!\w){pattern}(?!\w)", pattern) if pattern else ():
+    forms = dict.fromkeys([phrase, *(unicodedata.normalize(f, phrase) for f in ("NFC", "NFD"))])
+    pattern = "|".join(r"\s*".join(map(re.escape, form.split())) for form in forms)
+    pattern = _QUOTES.sub(_QUOTES.pattern, pattern)  # a spreadsheet curls the quotes that are typed
+    for wanted in (rf"(?<!\w)(?:{pattern})(?!\w)", pattern) if pattern else ():
         if found := list(re.finditer(wanted, text, re.IGNORECASE)):
             return [Span.of(text, *match.span()) for match in found]
     return []
 
 
-def locate(
-    text: str, aspect: str | None, expression: str | None
-) -> tuple[Span | None, Span | None]:
-    """Labels that have no offsets: the aspect and expression that stand closest together."""
-    aspects, expressions = (occurrences(text, phrase or "") for phrase in (aspect, expression))
-    if aspects and expressions:
-        pairs = ((a, e) for a in aspects for e in expressions)
-        return min(pairs, key=lambda p: max(p[0].start - p[1].end, p[1].start - p[0].end))
-    return next(iter(aspects), None), next(iter(expressions), None)
+def to_utf16(text: str, start: int, end: int) -> tuple[int, int]:
+    """Offsets in code points as JavaScript counts them, with two units for most emoji."""
+    return start + len(_ASTRAL.findall(text, 0, start)), end + len(_ASTRAL.findall(text, 0, end))
+
+
+def from_utf16(text: str, start: int, end: int) -> tuple[int, int]:
+    units = [match.start() + n for n, match in enumerate(_ASTRAL.finditer(text))]
+    return start - bisect_left(units, start), end - bisect_left(units, end)
+
+
+class _RowError(ValueError):
+    """A fault whose message names its row already."""
+
+
+def numbered(items: Iterable[T]) -> Iterator[T]:
+    """Name the row at which a reader fails, by counting those before it."""
+    done = 0
+    try:
+        for item in items:
+            done += 1
+            yield item
+    except _RowError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, SyntaxError) as error:
+        cause = error if type(error) is ValueError else f"it does not fit the format ({error})"
+        raise _RowError(f"row {done + 1}: {cause}") from error
 
 
 def by_text(labels: Iterable[tuple[str, Opinion]], convention: str) -> Iterator[Result]:
     """One record a text, from a format that repeats the text for each opinion."""
     grouped: dict[str, list[Opinion]] = {}
-    for text, opinion in labels:
+    for text, opinion in numbered(labels):
         grouped.setdefault(text, []).append(opinion)
     return (Result(text, opinions, convention=convention) for text, opinions in grouped.items())

@@ -1,7 +1,7 @@
 """Benchmarks kept as one JSON document: MEMD, ARTS, OpeNER and GCAE's files."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from aspectra.corpora.formats.common import (
     NO_EXPRESSION,
@@ -30,12 +30,12 @@ def read_memd(content: str) -> Iterator[Result]:
 
 
 def read_arts(content: str) -> Iterator[Result]:
-    """One record an example. `meta["source"]` is the same for a sentence and its variants."""
+    """One record an example. `meta["variant_of"]` is the same for a sentence and its variants."""
     for key, item in json.loads(content).items():
         aspect = Span.of(item["sentence"], item["from"], item["to"])
         opinion = Opinion(aspect, None, polarity(item["polarity"]), unlabelled=NO_EXPRESSION)
-        source = key.partition("_adv")[0]
-        yield Result(item["sentence"], [opinion], meta={"source": source}, convention="semeval")
+        meta = {"variant_of": key.partition("_adv")[0]}
+        yield Result(item["sentence"], [opinion], meta=meta, convention="semeval")
 
 
 def read_gcae(content: str) -> Iterator[Result]:
@@ -74,10 +74,9 @@ def read_opener(content: str) -> Iterator[Result]:
         yield Result(text, opinions, convention="opener")
 
 
-READERS = {
-    "raw_words": read_memd,
-    "term": read_arts,
-    "sentiment": read_gcae,
-    "sent_id": read_opener,
+READERS: dict[tuple[str, ...], Callable[[str], Iterator[Result]]] = {
+    ("raw_words", "quadruples"): read_memd,
+    ("sentence", "aspect", "sentiment"): read_gcae,
+    ("sent_id", "opinions"): read_opener,
 }
-"""By a key that only that format's items have."""
+"""By the keys that give that format's items away."""

@@ -1,4 +1,4 @@
-"""Benchmarks kept as lines of text: ASTE, DMASTE, ASQP and OATS, ACOS, `$T$`, TOWE and SDRN."""
+"""Benchmarks kept as lines of text: the `####` formats, ACOS, `$T$`, TOWE and SDRN."""
 
 import re
 from ast import literal_eval
@@ -8,11 +8,12 @@ from aspectra.corpora.formats.common import (
     FROM_ZERO,
     NO_EXPRESSION,
     NO_POLARITY,
+    NO_SPANS,
     Tokens,
     by_text,
-    locate,
     polarity,
 )
+from aspectra.corpora.formats.draft import Draft, Mention
 from aspectra.records import Opinion, Result, Span
 
 
@@ -32,18 +33,50 @@ def read_triplets(content: str) -> Iterator[Result]:
         yield Result(text, opinions, convention="dmaste" if domain else "aste")
 
 
-def read_asqp(content: str) -> Iterator[Result]:
-    for line in _lines(content):
-        text, labels = line.rsplit("####", 1)
-        opinions = [
-            Opinion(
-                *locate(text, *(None if term == "NULL" else term for term in (aspect, expression))),
-                polarity(label),
-                category=category,
-            )
-            for aspect, category, label, expression in literal_eval(labels)
-        ]
-        yield Result(text, opinions, convention="asqp")
+def _lists(line: str) -> tuple[str, list[list[str]]]:
+    text, labels = line.rsplit("####", 1)
+    try:
+        return text, literal_eval(labels.strip())
+    except SyntaxError:  # M-ABSA leaves the apostrophes of its translations bare
+        inner = re.split(r"""['"]\], *\[['"]""", labels.strip()[3:-3])
+        return text, [re.split(r"""['"], *['"]""", label) for label in inner]
+
+
+def _term(words: str) -> Mention | None:
+    return None if words.strip().upper() in ("NULL", "") else Mention(words)
+
+
+def read_asqp(content: str) -> Iterator[Draft]:
+    for row, (text, labels) in enumerate(map(_lists, _lines(content)), 1):
+        draft = Draft(text, row, convention="asqp")
+        for aspect, category, label, expression in labels:
+            draft.add(_term(aspect), _term(expression), label, category=category)
+        yield draft
+
+
+def read_one_asqp(content: str) -> Iterator[Draft]:
+    def mention(bounds: str) -> Mention | None:
+        start, end = map(int, bounds.split(","))
+        return None if start < 0 else Mention(None, start, end)
+
+    for row, (text, labels) in enumerate(map(_lists, _lines(content)), 1):
+        draft = Draft(text, row, convention="one-asqp")
+        for category, aspect, expression, label in labels:
+            sentiment = FROM_ZERO[int(label)]
+            draft.add(mention(aspect), mention(expression), sentiment, category=category)
+        yield draft
+
+
+def read_m_absa(content: str) -> Iterator[Draft]:
+    """Aspect, category and polarity; or the last two alone, as in the tuples of OATS."""
+    for row, (text, labels) in enumerate(map(_lists, _lines(content)), 1):
+        draft = Draft(text, row, convention="m-absa")
+        for *aspect, category, label in labels:
+            if aspect:
+                draft.add(_term(aspect[0]), None, label, NO_EXPRESSION, category)
+            else:
+                draft.add(None, None, label, NO_SPANS, category)
+        yield draft
 
 
 def read_acos(content: str) -> Iterator[Result]:
@@ -97,9 +130,13 @@ def read_sdrn(content: str) -> Iterator[Result]:
         yield Result(tokens.text, opinions, convention="sdrn")
 
 
-_SIGNATURES = {
-    r"^(?!\{).*####\[\(\[": read_triplets,
-    r"^(?!\{).*####\[\[": read_asqp,
+Reader = Callable[[str], Iterator[Result | Draft]]
+_FIELD = r"""(?:'[^']*'|"[^"]*")"""
+_SIGNATURES: dict[str, Reader] = {
+    r"####\[\([\[(]": read_triplets,
+    rf"####\[\[{_FIELD}, *'-?\d+,-?\d+'": read_one_asqp,
+    rf"####\[\[{_FIELD}(?:, *{_FIELD}){{3}}\]": read_asqp,
+    r"####\[\[": read_m_absa,
     r"\A.*\t-?\d+,-?\d+ \S+ [012] -?\d+,-?\d+": read_acos,
     r"\A.*\$T\$.*\n.+\n\s*(?:-?[01]|[A-Za-z]+)\s*$": read_marked_terms,
     r"\As_id\tsentence\t": read_towe,
@@ -107,7 +144,7 @@ _SIGNATURES = {
 }
 
 
-def recognise(content: str) -> Callable[[str], Iterator[Result]] | None:
+def recognise(content: str) -> Reader | None:
     head = content[:50_000].lstrip()
     found = (read for sign, read in _SIGNATURES.items() if re.search(sign, head, re.MULTILINE))
     return next(found, None)

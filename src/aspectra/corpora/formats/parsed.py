@@ -1,7 +1,7 @@
 """Benchmarks that come with tags and a dependency tree: those of RGAT, GTS and SynFue."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from aspectra.corpora.formats.common import NO_EXPRESSION, NO_POLARITY, Tokens, polarity
 from aspectra.records import Opinion, Parse, Result
@@ -56,5 +56,9 @@ def read_synfue(content: str) -> Iterator[Result]:
         yield Result(tokens.text, opinions, convention="aste", parse=parse)
 
 
-READERS = {"aspects": read_rgat, "triples": read_gts, "dep_label": read_synfue}
-"""By a key that only that format's items have."""
+READERS: dict[tuple[str, ...], Callable[[str], Iterator[Result]]] = {
+    ("token", "aspects"): read_rgat,
+    ("sentence", "triples"): read_gts,
+    ("tokens", "dep_label"): read_synfue,
+}
+"""By the keys that give that format's items away."""

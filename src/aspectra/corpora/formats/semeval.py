@@ -9,7 +9,10 @@ from aspectra.records import Opinion, Result, Span
 
 def read(content: str) -> Iterator[Result]:
     """The 2014 files label terms and categories apart. Where there are terms, they are read."""
-    root = ElementTree.fromstring(content.lstrip())
+    return _sentences(ElementTree.fromstring(content.lstrip()))
+
+
+def _sentences(root: ElementTree.Element) -> Iterator[Result]:
     tags = ("aspectTerm", "Opinion", "aspectCategory")
     tag = next((tag for tag in tags if root.find(f".//{tag}") is not None), tags[0])
     for sentence in root.iter("sentence"):
