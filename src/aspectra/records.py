@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from aspectra.highlight import result_html
+
 Polarity = Literal["positive", "negative", "neutral", "conflict"]
 Status = Literal["ok", "empty", "unsupported_language", "error"]
 Part = Literal["aspect", "expression", "polarity"]
@@ -119,3 +121,7 @@ class Result:
         if self.convention is not None:
             data["convention"] = self.convention
         return data
+
+    def _repr_html_(self) -> str:
+        """In a notebook, the text shows with its opinions highlighted."""
+        return result_html(self)
