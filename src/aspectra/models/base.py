@@ -128,6 +128,6 @@ def torch_device(name: str) -> torch.device:
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if name == "cuda" and not torch.cuda.is_available():
         raise AspectraError(
-            "PyTorch finds no CUDA device. Install a CUDA build of PyTorch, or use the device 'cpu'."
+            "PyTorch finds no CUDA device. Install a CUDA build of it, or use the device 'cpu'."
         )
     return torch.device(name)

@@ -18,7 +18,7 @@ class Classifier(Protocol):
         """Each record's opinions, one for one, with a predicted polarity and its confidence."""
 
     def covers(self, opinion: Opinion) -> bool:
-        """Whether a labelled opinion is a fair test: its kind of aspect and its polarity are known."""
+        """Whether the model knows this labelled opinion's kind of aspect, and its polarity."""
 
 
 Predictor = Extractor | Classifier
