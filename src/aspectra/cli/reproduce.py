@@ -26,6 +26,7 @@ def reproduce(
     tables: Annotated[
         bool, typer.Option("--tables", help="Only write the tables from the results so far.")
     ] = False,
+    keep: Annotated[Path | None, typer.Option(help="Save each model under this folder.")] = None,
     device: Annotated[str, typer.Option(help="cpu, cuda or auto.")] = "auto",
 ) -> None:
     """Run a paper's sets and ablations. Stop at any time; the same command goes on."""
@@ -53,7 +54,7 @@ def reproduce(
         from aspectra.reproduction import runner
 
         title, (task, metric) = next(iter(plan.figures.items()))
-        for outcome in runner.reproduce(plan, runs, output, device):
+        for outcome in runner.reproduce(plan, runs, output, device, keep):
             typer.echo(
                 f"{outcome.set}, {outcome.variant}, seed {outcome.seed}: "
                 f"{title} {outcome.scores['test'][task][metric]:.1%} at epoch {outcome.epoch}"

@@ -46,7 +46,7 @@ def _parsing_pipeline(name: str) -> Any:
 
 
 class Parser:
-    """Loads its pipeline when first needed, and parses a sentence once however often it is asked."""
+    """Loads its pipeline when first needed, and remembers the sentences that it has parsed."""
 
     def __init__(self, pipeline: str = DEFAULT_PIPELINE) -> None:
         self.pipeline = pipeline
@@ -85,6 +85,12 @@ class Parser:
         )
         parsed = nlp.pipe(docs, batch_size=128)
         return [_tree(doc, owners) for doc, (_, owners) in zip(parsed, split, strict=True)]
+
+
+def sentence_of(words: Sequence[Span]) -> Sentence:
+    """A data set's own tokens as one sentence."""
+    starts, ends = [word.start for word in words], [word.end for word in words]
+    return Sentence([word.text for word in words], starts, ends, range(len(words)))
 
 
 def _tokens(words: Words) -> tuple[list[str], list[int]]:

@@ -57,16 +57,26 @@ class Transformer(nn.Module):
         self.pieces.tokenizer.save(str(folder / TOKENIZER), pretty=False)
 
     def forward(
-        self, ids: Tensor, lengths: Tensor | None = None, shift: Tensor | None = None
+        self,
+        ids: Tensor,
+        lengths: Tensor | None = None,
+        shift: Tensor | None = None,
+        segments: Tensor | None = None,
     ) -> Tensor:
-        """The state of each piece. `shift` [batch, hidden] is added to every input embedding."""
+        """The state of each piece. `shift` [batch, hidden] is added to every input embedding.
+
+        `segments` [batch, pieces] marks a second text with 1, for an encoder that has segments.
+        """
         embeddings = self.model.get_input_embeddings()(ids)  # [batch, pieces, hidden]
         if shift is not None:
             embeddings = embeddings + shift[:, None]
         mask = None
         if lengths is not None:
             mask = torch.arange(ids.shape[1], device=ids.device) < lengths[:, None]
-        states: Tensor = self.model(inputs_embeds=embeddings, attention_mask=mask)[0]
+        inputs = {"inputs_embeds": embeddings, "attention_mask": mask}
+        if segments is not None and getattr(self.model.config, "type_vocab_size", 0) > 1:
+            inputs["token_type_ids"] = segments
+        states: Tensor = self.model(**inputs)[0]
         return states
 
 

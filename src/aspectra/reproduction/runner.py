@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from time import process_time
+from typing import Any
 from urllib.parse import quote
 
 import torch
 
 from aspectra.evaluation import evaluate
+from aspectra.files import replacing
 from aspectra.models import family
-from aspectra.models.base import Schedule, torch_device
+from aspectra.models.base import Model, Schedule, torch_device
 from aspectra.reproduction.plan import Data, Experiment, Plan
 from aspectra.reproduction.results import Outcome, add_outcome, commit, hardware
 from aspectra.reproduction.tables import results_file, write_tables
@@ -20,14 +22,22 @@ from aspectra.training.loop import fit
 
 
 def reproduce(
-    plan: Plan, runs: Iterable[tuple[Experiment, int]], folder: Path, device: str = "cpu"
+    plan: Plan,
+    runs: Iterable[tuple[Experiment, int]],
+    folder: Path,
+    device: str = "cpu",
+    keep: Path | None = None,
 ) -> Iterator[Outcome]:
-    """Make each run, and add it to the results file and the tables in `folder`."""
+    """Make each run, and add it to the results and tables in `folder`. Its model goes in `keep`."""
     load, source = cache(plan.load), commit()
     for experiment, seed in runs:
         name = quote(f"{plan.family}.{experiment.set}.{experiment.variant}.{seed}", safe="")
         checkpoint = folder / f".{name}.checkpoint"
-        outcome = _run(plan, experiment, seed, load(experiment.set), checkpoint, device, source)
+        data = load(experiment.set)
+        model, outcome = _run(plan, experiment, seed, data, checkpoint, device, source)
+        if keep:
+            with replacing(keep / name) as draft:
+                model.save(draft)
         add_outcome(results_file(plan, folder), outcome)
         write_tables(plan, folder)
         checkpoint.unlink()
@@ -42,7 +52,7 @@ def _run(
     checkpoint: Path,
     device: str,
     source: str,
-) -> Outcome:
+) -> tuple[Model[Any, Any], Outcome]:
     kind = family(plan.family)
     torch.manual_seed(seed)
     model = kind.create(kind.config_type.model_validate(experiment.config), data.train)
@@ -53,7 +63,7 @@ def _run(
     progress = fit(model, data.train, data.dev, schedule, checkpoint=checkpoint, watch=watch)
     seconds = round(process_time() - started, 1)
     filters = ["--set", experiment.set, "--variant", experiment.variant, "--seed", str(seed)]
-    return Outcome(
+    return model, Outcome(
         set=experiment.set,
         variant=experiment.variant,
         seed=seed,

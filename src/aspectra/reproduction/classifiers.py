@@ -1,0 +1,44 @@
+"""What the plans of GCAE, BiGCN and RGAT share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from aspectra.corpora.formats.common import Tokens
+from aspectra.nn.syntax import Parser, sentence_of
+from aspectra.records import Result
+from aspectra.reproduction.plan import Data, Experiment
+
+ACCURACY = {"Accuracy": ("polarity", "accuracy")}
+ACCURACY_AND_F1 = ACCURACY | {"Macro-F1": ("polarity", "macro_f1")}
+VECTORS = "Static vectors are those of spaCy's en_core_web_lg 3.8, not the paper's GloVe file."
+
+_ENCODERS = {
+    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", 42),
+    "roberta": ("FacebookAI/roberta-base", 7),
+}
+"""Each with the sentences that it trains on in a second, on one core."""
+
+
+def better_encoders(headline: Experiment, sentences: int) -> Iterator[Experiment]:
+    """The same architecture on Hugging Face encoders, to set against the paper's headline."""
+    for variant, (encoder, rate) in _ENCODERS.items():
+        yield Experiment(
+            headline.set,
+            variant,
+            minutes=6 * sentences / rate / 60,
+            config={**headline.config, "encoder": encoder},
+            seeds=(1,),
+            published=headline.published,
+        )
+
+
+def parsed_whole(data: Data) -> Data:
+    """Each text as one sentence of the set's own tokens, as the papers read it, parsed by spaCy."""
+
+    def parse(records: Sequence[Result]) -> list[Result]:
+        sentences = [sentence_of(Tokens(record.text).words) for record in records]
+        parses = Parser().parse_sentences(sentences)
+        return [replace(r, parse=parse) for r, parse in zip(records, parses, strict=True)]
+
+    tests = {name: parse(test) for name, test in data.tests.items()}
+    return Data(parse(data.train), parse(data.dev), tests)
