@@ -1,23 +1,54 @@
 """Score a model on every task that it and the labelled data share."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from aspectra import metrics
 from aspectra.metrics import Predictions, Scores
+from aspectra.mistakes import Mistake, misjudged, mistakes
 from aspectra.records import Result
 from aspectra.runtime.tasks import Classifier, Extractor, Predictor
+
+_NAMES = {"f1": "F1", "macro_f1": "macro-F1"}
+
+
+class Assessment(NamedTuple):
+    scores: dict[str, Scores]
+    mistakes: list[Mistake]
 
 
 def evaluate(predictor: Predictor, records: Sequence[Result]) -> dict[str, Scores]:
     """Scores by task, as fractions from 0 to 1."""
-    scores = {}
+    return assess(predictor, records).scores
+
+
+def assess(predictor: Predictor, records: Sequence[Result]) -> Assessment:
+    """The scores, and the mistakes behind them."""
+    scores: dict[str, Scores] = {}
+    found: list[Mistake] = []
     if isinstance(predictor, Extractor):
-        scores |= extraction_scores(records, predictor.extract(records))
-    if isinstance(predictor, Classifier):
-        scores |= classification_scores(predictor, records)
-    return scores
+        predicted = predictor.extract(records)
+        scores = extraction_scores(records, predicted)
+        found = mistakes(records, predicted)
+    if not isinstance(predictor, Classifier):
+        scores.pop(
+            "triplet", None
+        )  # a model that found nothing did not show that it has no polarity
+    elif asked := covered(predictor, records):
+        judged = predictor.classify(asked)
+        scores["polarity"] = _polarity_scores(asked, judged)
+        found = found if isinstance(predictor, Extractor) else misjudged(asked, judged)
+    return Assessment(scores, found)
+
+
+def score_table(scores: Mapping[str, Scores]) -> list[str]:
+    """The scores in percent, as lines of text."""
+    return [
+        f"{task:12}" + "  ".join(f"{_NAMES.get(k, k)} {100 * v:5.1f}" for k, v in figures.items())
+        for task, figures in scores.items()
+    ]
 
 
 def extraction_scores(records: Sequence[Result], predicted: Predictions) -> dict[str, Scores]:
@@ -37,15 +68,21 @@ def extraction_scores(records: Sequence[Result], predicted: Predictions) -> dict
 
 def classification_scores(classifier: Classifier, records: Sequence[Result]) -> dict[str, Scores]:
     """The polarity of given aspects, over those that the classifier takes."""
+    asked = covered(classifier, records)
+    return {"polarity": _polarity_scores(asked, classifier.classify(asked))} if asked else {}
+
+
+def covered(classifier: Classifier, records: Sequence[Result]) -> list[Result]:
+    """The records with only those opinions that the classifier can be asked about."""
     cut = (replace(r, opinions=list(filter(classifier.covers, r.opinions))) for r in records)
-    asked = [record for record in cut if record.opinions]
-    if not asked:
-        return {}
-    predicted = classifier.classify(asked)
+    return [record for record in cut if record.opinions]
+
+
+def _polarity_scores(asked: Sequence[Result], predicted: Predictions) -> Scores:
     scores = metrics.polarity_scores(asked, predicted)
     if all("variant_of" in record.meta for record in asked):
         scores["robustness"] = _robustness(asked, predicted)
-    return {"polarity": scores}
+    return scores
 
 
 def _robustness(records: Sequence[Result], predicted: Predictions) -> float:

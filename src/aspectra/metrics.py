@@ -65,7 +65,7 @@ def same_opinion(one: Opinion, other: Opinion) -> bool:
 
 
 def overlap_match(gold: Sequence[Result], predicted: Predictions) -> Scores:
-    """Precision, recall and F1 by `same_opinion`, which forgives another convention's boundaries."""
+    """Precision, recall and F1 by `same_opinion`, which forgives other boundaries."""
     found = right = n_gold = n_predicted = 0
     for record, opinions in zip(gold, predicted, strict=True):
         found += sum(any(same_opinion(g, p) for p in opinions) for g in record.opinions)

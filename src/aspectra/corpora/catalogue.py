@@ -123,3 +123,10 @@ def load_labels(data: str | Path, split: str) -> Labels:
 def load_labelled(data: str | Path, split: str) -> list[Result]:
     """Only the records of `load_labels`."""
     return load_labels(data, split).records
+
+
+def load_split(data: str, split: str | None, usual: str) -> Labels:
+    """As `load_labels`, for a split that the user may have named."""
+    if split and Path(data).is_file():
+        raise AspectraError(f"{data} is a file, and only a benchmark has splits. Drop --split.")
+    return load_labels(data, split or usual)

@@ -1,9 +1,10 @@
 """Readers of labelled files. A file's format is recognised from its content."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from aspectra.corpora.formats import (
@@ -43,11 +44,21 @@ def read_labels(path: Path) -> Labels:
     return labels
 
 
+def from_records(records: Iterable[Result | Mapping[str, Any]], name: str) -> Labels:
+    """Records that a program made, checked as those of a file are."""
+    rows = (r.to_dict() if isinstance(r, Result) else r for r in records)
+    return _collect(name, name, lambda: own.read(list(enumerate(rows, 1))))
+
+
 def _read(path: Path) -> Labels:
-    labels = Labels(path.name, [])
+    return _collect(path.name, str(path), lambda: _entries(path))
+
+
+def _collect(name: str, path: str, read: Callable[[], Iterable[Result | Draft | Note]]) -> Labels:
+    labels = Labels(name, [])
     spellings: set[str] = set()
     try:
-        for entry in _entries(path):
+        for entry in read():
             if isinstance(entry, Draft):
                 labels.records.append(entry.record)
                 labels.notes += entry.notes
@@ -66,7 +77,7 @@ def _read(path: Path) -> Labels:
     return labels
 
 
-def _refuse_faults(path: Path, labels: Labels, spellings: set[str]) -> None:
+def _refuse_faults(path: str, labels: Labels, spellings: set[str]) -> None:
     if refused := [note for note in labels.notes if note.kind == "refused"]:
         others = rows_of(refused)[1:]
         more = f" More rows to mend: {', '.join(others[:20])}{', …' * (len(others) > 20)}"

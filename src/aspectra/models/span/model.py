@@ -1,6 +1,6 @@
 """The span family: its loss, thresholds and files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -46,6 +46,21 @@ class SpanModel(Model[SpanConfig, SpanExample]):
     @classmethod
     def restore(cls, config: SpanConfig, folder: Path) -> Self:
         return cls(config, Transformer.restore(folder))
+
+    def specialised(self, config: SpanConfig, categories: Collection[str]) -> Self:
+        """This model to fine-tune, with its default convention alone and these categories added.
+
+        The other conventions go, since nothing would keep them true.
+        """
+        default = next(iter(config.conventions.items()))
+        names = dict.fromkeys([*config.categories, *sorted(categories)])
+        changes = {"conventions": dict([default]), "categories": (*names,)}
+        model = type(self)(config.model_copy(update=changes), self.network.encoder)
+        with torch.no_grad():
+            for new, old in zip(model.parameters(), self.parameters(), strict=True):
+                if new is not old:  # the encoder is shared
+                    new[: len(old)] = old[: len(new)]
+        return model
 
     def save_assets(self, folder: Path) -> None:
         self.network.encoder.save_assets(folder)
@@ -124,6 +139,11 @@ class SpanModel(Model[SpanConfig, SpanExample]):
     def predictor(self) -> SpanPredictor:
         return SpanPredictor(self.config, self.pieces, self._score)
 
+    def lenient_predictor(self) -> SpanPredictor:
+        """Gives doubtful opinions too."""
+        low = {"conventions": dict.fromkeys(self.config.conventions, 0.1)}
+        return SpanPredictor(self.config.model_copy(update=low), self.pieces, self._score)
+
     @torch.inference_mode()
     def _score(self, batch: PieceBatch, conventions: Indices, given: Indices) -> Scores:
         inputs = batch.ids, batch.first, batch.last, conventions, given
@@ -133,8 +153,7 @@ class SpanModel(Model[SpanConfig, SpanExample]):
     def tune(self, dev: Sequence[Result]) -> None:
         """Set each convention's threshold to the one with the best triplet F1."""
         thresholds = dict(self.config.conventions)
-        lenient = self.config.model_copy(update={"conventions": dict.fromkeys(thresholds, 0.1)})
-        predictor = SpanPredictor(lenient, self.pieces, self._score)
+        predictor = self.lenient_predictor()
         default = next(iter(thresholds))
         for name, current in thresholds.items():
             own = [replace(r, convention=name) for r in dev if (r.convention or default) == name]
