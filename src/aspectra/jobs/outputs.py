@@ -10,7 +10,7 @@ from aspectra.analyzer import Analyzer
 from aspectra.errors import AspectraError
 from aspectra.jobs.model import Model
 from aspectra.tables import write_results
-from aspectra.tables.results import SavedResults, check_format
+from aspectra.tables.results import JSON_LINES, SavedResults, check_format
 from aspectra.themes import read_themes, write_themes
 
 if TYPE_CHECKING:
@@ -51,28 +51,27 @@ class Outputs:
 
     def deliver(self, results: SavedResults, model: Model, analyzer: Analyzer) -> "Summary | None":
         """Write each file from the finished results, whose own folder takes the drafts."""
-        scratch = results.path.parent
-        themes = (
-            read_themes(model.themes) if model.themes else dict.fromkeys(model.aspects or (), "")
-        )
-        if not themes and (self.report or self.themes or self.summary):
-            themes = analyzer.theme_finder.discover(results)
-            if themes:  # so that the table and the report speak of the same themes
-                themed = SavedResults(scratch / "themed.jsonl")
-                write_results(analyzer.theme_finder.assign(results, themes), themed.path)
-                results = themed
+        summarised = bool(self.report or self.summary)
+        themes = read_themes(model.themes) if model.themes else None
+        discover = not themes and not model.aspects and (summarised or self.themes)
+        if discover:
+            themes = analyzer.theme_finder.discover(results) or None
         if self.themes:
-            write_themes(themes, self.themes)
+            write_themes(themes or dict.fromkeys(model.aspects or (), ""), self.themes)
         summary = None
-        if self.report or self.summary:
+        if summarised:
             from aspectra.report import summarize, write_report
 
-            summary = summarize(results, by=self.by, model=analyzer.folder)
+            summary = summarize(results, themes=themes, by=self.by, model=analyzer.folder)
             if self.report:
                 write_report(summary, self.report)
         if self.results:
-            draft = results.path
-            if self.results.suffix.lower() != draft.suffix:
-                write_results(results, draft := scratch / f"table{self.results.suffix}")
+            draft = results.path.with_name(f"table{self.results.suffix}")
+            if discover and themes:  # so that the table and the report speak of the same themes
+                write_results(analyzer.theme_finder.assign(results, themes), draft)
+            elif self.results.suffix.lower() in JSON_LINES:
+                draft = results.path
+            else:
+                write_results(results, draft)
             draft.replace(self.results.resolve())
         return summary

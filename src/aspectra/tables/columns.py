@@ -53,8 +53,9 @@ class _Column:
 
     def rank(self, role: names.Role) -> int | None:
         ranks = [names.rank(self.name, role), names.rank(self.name.rpartition(".")[2], role)]
-        if self.name.count(".") and names.is_other(self.name.rpartition(".")[0]):
-            return None  # author.id, product.title
+        parent = self.name.rpartition(".")[0]
+        if parent and (names.is_other(parent) or (role == "id" and not names.names_text(parent))):
+            return None  # product.title, user.id
         return next((rank for rank in ranks if rank is not None), None)
 
     def mostly(self, test: Callable[[str], object]) -> bool:
@@ -119,7 +120,7 @@ def look_up(table: Table, name: str) -> str:
 def _text(columns: list[_Column], table: Table) -> tuple[str, ...]:
     if len(table.header) == 1 and columns:
         return (columns[0].name,)
-    worded = [column for column in columns if not column.mostly(_is_no_text)]
+    worded = [c for c in columns if c.rank("text") == 0 or not c.mostly(_is_no_text)]
     prose = [
         column
         for column in worded

@@ -9,6 +9,7 @@ from statistics import median_high
 from aspectra.tables import names
 from aspectra.tables.cells import DamagedRow, is_missing, n_filled
 from aspectra.tables.dates import readings
+from aspectra.tables.formats.delimited import is_padded
 from aspectra.tables.ratings import parse_rating
 
 DEPTH = 30
@@ -72,7 +73,8 @@ def _header_row(
         return _lone_header([(index, "".join(row)) for index, row in filled[:5]], is_known)
     first = None  # of the rows that could be the header
     widest = 0
-    for index, row in filled[:DEPTH]:
+    # A title with commas in it has been cut into cells.
+    for index, row in [line for line in filled[:DEPTH] if not is_padded(line[1])] or filled[:DEPTH]:
         count = n_filled(row)
         if count < 2 and (usual > 1 or not is_known("".join(row))):
             continue
@@ -111,6 +113,8 @@ def _is_second_header(top: list[str], row: list[str], data: Sequence[list[str]])
         return True
     if any(map(_is_typed, row)) or _is_import_row(row) or n_filled(top) < 2:
         return False
+    if set(cells) == {"", "-"}:  # a row of units, of which there are none
+        return True
     # Words where every later row has a number or a date are labels.
     labels = [
         cell

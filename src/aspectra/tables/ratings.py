@@ -8,7 +8,7 @@ from aspectra.tables.cells import plain
 _NUMBER = r"[0-9]{1,3}(?:[.,][0-9]{1,20})?"
 _UNIT = r"(?:stars?|sterne?n?|étoiles?|estrellas?|stelle|points?|pts|bubbles?|[★⭐*%]\ufe0f?)"
 _RATING = re.compile(
-    rf"(?:rated |rating:? )?(?P<value>[-+]?{_NUMBER})[ -]?{_UNIT}?"
+    rf"(?:rated |rating:? )?(?P<value>[-+]?{_NUMBER}(?:e[-+]0[01])?)[ -]?{_UNIT}?"
     rf"(?: ?(?:/|out of|of|von|sur|de|su) ?{_NUMBER} ?{_UNIT}?)?"
     r"(?: rating| ?[-–=:(] ?[^\W\d][^\d]{0,30})?\.?"  # "5 - Very satisfied"
 )

@@ -149,7 +149,9 @@ def _opinion(text: str, data: dict[str, Any]) -> Opinion:
         for span in (data.get("aspect"), data.get("expression"))
     )
     polarity = data.get("polarity") and flat.one_of(data["polarity"], Polarity)
-    rest = {name: data.get(name) for name in ("confidence", "theme", "category", "column")}
+    rest: dict[str, Any] = {
+        name: data.get(name) for name in ("confidence", "theme", "category", "column")
+    }
     return Opinion(aspect, expression, polarity, **rest)
 
 

@@ -38,6 +38,7 @@ class Source:
         self.is_pipe = path == STDIN or not path.is_file()
         """Whether it can be read only once."""
         self._position = 0
+        self._unread, self._gzipped = b"", False
         self._blocks = self._read_blocks()
         self.head = next(self._blocks, b"")
 
@@ -101,6 +102,8 @@ class Source:
 
     def read(self, size: int = _BLOCK) -> bytes:
         """The next bytes of the file as it is stored."""
+        if self._gzipped:  # small reads at first, so that the ratio shows from the first block
+            size = min(size, max(128, self._position // 8))
         data, self._unread = self._unread[:size], self._unread[size:]
         data = data or self._file.read(size)
         self._position += len(data)

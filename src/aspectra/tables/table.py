@@ -64,7 +64,7 @@ def read_table(
         raise AspectraError(f"{source.name} is not a workbook, so it has no sheet. Drop --sheet.")
     if source.head.startswith(parquet.MAGIC):
         return _from_records(source, parquet.read(source))
-    if source.suffix in (".xlsx", ".parquet") and not source.head:
+    if not source.head and not source.is_pipe:
         raise AspectraError(f"{source.name} is empty. Export it again.")
     first, pieces = peek(source.text(), 1)
     head = "".join(first)
@@ -84,7 +84,8 @@ def read_table(
         cells = chain.from_iterable(islice(header, DEPTH if dialect.width > 1 else 1))
         if format == "csv" or dialect.separator == "\t" or any(map(is_known, cells)):
             return _from_grid(source, delimited.read(lines, dialect, source.name), is_known)
-    return Table(source, ["text"], ([line.rstrip("\r\n")] for line in lines))
+    rows = ([text] if (text := line.rstrip("\r\n")) else [] for line in lines)
+    return Table(source, ["text"], _data(rows, 1, None, Counter()))
 
 
 def peek(items: Iterator[_Item], count: int) -> tuple[list[_Item], Iterator[_Item]]:
@@ -181,7 +182,7 @@ def _data(
 ) -> Iterator[list[str]]:
     blanks = 0
     for row in rows:
-        if not any(map(str.strip, row)):
+        if not row or (width > 1 and (row == ["```"] or not any(map(str.strip, row)))):
             blanks += 1
         elif width > 1 and row == header:
             skipped["extra header"] += 1

@@ -30,7 +30,7 @@ def is_document(head: str) -> bool:
 
 def read_lines(lines: Iterable[str]) -> Iterator[Record]:
     for place, line in enumerate(lines, 1):
-        if line.strip():
+        if line.strip() and not line.startswith(("//", "```")):
             try:
                 yield _record(_DECODER.decode(line.strip().removesuffix(",")))
             except _FAULTS:
