@@ -61,6 +61,7 @@ class Breakdown:
         self.counts = {cell: self._count(indexes) for cell, indexes in members.items()}
         rated = ~np.isnan(reviews.ratings)
         ratings = [reviews.ratings[rated & (self.codes == code)] for code in self._groups]
+        self.rated = [len(some) for some in ratings]
         self.mean_ratings = [float(some.mean()) if len(some) else None for some in ratings]
 
     def changes(self) -> list[Contrast]:

@@ -1,6 +1,7 @@
 """The reviews that the page carries: all of them if they fit, else some behind every number."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ from aspectra.report.summary import Summary
 BUDGET = 8_000_000
 """Bytes of quotes. More would make the page slow to open and too large to mail."""
 _LONGEST_PART = 2_000  # characters with no opinion in them; the middle of more is left out
+_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 def quotes_json(summary: Summary) -> tuple[str, int]:
@@ -90,7 +92,7 @@ def _review(
 
 
 def _shortened(part: str) -> str:
-    half = _LONGEST_PART // 2
+    part, half = _BLANK_LINES.sub("\n", part), _LONGEST_PART // 2
     return part if len(part) <= _LONGEST_PART else f"{part[:half]} […] {part[-half:]}"
 
 

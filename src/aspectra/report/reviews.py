@@ -96,6 +96,10 @@ class PackedReviews:
         return len(self._opinions) > 0
 
     @property
+    def has_polarities(self) -> bool:
+        return bool(self._opinions[:, _POLARITY].any())
+
+    @property
     def has_themes(self) -> bool:
         return bool(self._opinions[:, _THEME].any())
 

@@ -27,10 +27,11 @@ def print_summary(summary: Summary, file: IO[str] | None = None) -> None:
         return Text(printable.decode(console.encoding), style=style)
 
     console.print(plain(wording.scope(summary), "bold"))
+    for sentence in wording.headlines(summary):
+        console.print(plain("".join(map(str, sentence))))
     for side in SIDES:
         top = summary.top(side)
         if not top:
-            console.print(plain("".join(map(str, wording.leader(summary, side)))))
             continue
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         table.add_column(f"Top {COUNTS[side]}", style=f"bold {_COLOURS[side]}", min_width=14)

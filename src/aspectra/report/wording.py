@@ -6,9 +6,11 @@ from typing import Any
 from aspectra.records import Polarity
 from aspectra.report.breakdown import Breakdown, Contrast
 from aspectra.report.groups import day_label
+from aspectra.report.reviews import SIDES
 from aspectra.report.summary import COUNTS, Summary
 
 _ABOUT = {"negative": "Complaints about", "positive": "Praise for"}
+_MOST = {"negative": "The most complaints are about", "positive": "The most praise is for"}
 _UNREAD = {
     "nothing_found": "with no opinion found",
     "empty": "with no text",
@@ -67,7 +69,15 @@ def accounts(summary: Summary) -> str:
     return f"{counted(len(summary.reviews), 'row')}: {', '.join([found, *parts])}."
 
 
-def leader(summary: Summary, polarity: Polarity) -> Sentence:
+def headlines(summary: Summary) -> list[Sentence]:
+    if not summary.reviews.has_opinions:
+        return [["No opinions were found."]]
+    if not summary.reviews.has_polarities:
+        return [["The opinions have no polarity, so complaints cannot be told from praise."]]
+    return [_leader(summary, side) for side in SIDES]
+
+
+def _leader(summary: Summary, polarity: Polarity) -> Sentence:
     """Which theme has the most complaints, or praise. A tie is called one."""
     column = COUNTS[polarity]
     named = [line for line in summary.themes if line["theme"] is not None]
@@ -77,27 +87,22 @@ def leader(summary: Summary, polarity: Polarity) -> Sentence:
             return [f"None of the {column} fits a theme."]
         return [f"No {column} {'were' if polarity == 'negative' else 'was'} found."]
     tied = [line["theme"] for line in named if line[column] == most]
-    verb = "complain about" if polarity == "negative" else "praise"
     if len(tied) > 3:
         return [f"No theme stands out: {len(tied)} have {column} in {counted(most)} each."]
-    sentence: Sentence = [f"Most often, reviewers {verb} "]
+    sentence: Sentence = [_MOST[polarity]]
     for place, theme in enumerate(tied):
-        if place:
-            sentence.append(" and " if theme == tied[-1] else ", ")
-        selection = {"theme": theme, "polarity": polarity, "count": most}
-        figure = Figure(counted(most), selection)
-        sentence += Name(theme), " (", figure, f", {percent(most / summary.analysed)})"
+        figure = Figure(counted(most), {"theme": theme, "polarity": polarity, "count": most})
+        sentence += ", and " if place else " ", Name(theme), ", in ", figure
+        sentence.append(f" ({percent(most / summary.analysed)})")
     return [*sentence, "."]
 
 
 def findings(summary: Summary) -> list[Sentence]:
     """What else a reader should know first. Each has passed a statistical test."""
     sentences = []
-    for line in summary.rating_effects:
-        if line["polarity"] == "negative" and line["high"] is not None and line["high"] < 0:
-            if round(line["effect"], 2):
-                sentences.append(_cost(line))
-            break
+    worst = next((line for line in summary.rating_effects if line["polarity"] == "negative"), None)
+    if worst and worst["high"] is not None and worst["high"] < 0 and round(worst["effect"], 2):
+        sentences.append(_cost(worst))
     if periods := summary.periods:
         rising = [c for c in periods.changes() if c.polarity == "negative" and c.higher]
         sentences += [change(periods, contrast) for contrast in rising[:2]]
@@ -143,7 +148,7 @@ def _cost(line: dict[str, Any]) -> Sentence:
     return [
         "Complaints about ",
         Name(line["theme"]),
-        " go with the largest loss of rating: without those ",
+        " go with the biggest drop in rating: without those ",
         Figure(counted(line["reviews"]), selection | {"count": line["reviews"]}),
         f", the mean is {-line['effect']:.2f} higher (an association, not proof of a cause).",
     ]

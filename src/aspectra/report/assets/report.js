@@ -39,7 +39,7 @@ function load() {
 function select(selection) {
   const { theme, polarity, rated, outcome, groups, column, outside = false } = selection;
   const by = data.breakdowns.findIndex((breakdown) => breakdown.column === column);
-  const outcomes = outcome ? [outcome] : ["opinions", "nothing_found"];
+  const outcomes = outcome ? [outcome] : rated ? Object.keys(data.outcomes) : ["opinions", "nothing_found"];
   const found = [];
   for (const review of data.reviews) {
     if (!outcomes.includes(review.outcome) || (rated && review.rating === null)) continue;
@@ -57,8 +57,8 @@ function select(selection) {
   return found.sort((a, b) => b.confidence - a.confidence);
 }
 
-function heading({ theme, polarity, outcome, groups, column, outside }) {
-  let what = outcome ? data.outcomes[outcome] : "All reviews";
+function heading({ theme, polarity, rated, outcome, groups, column, outside }) {
+  let what = outcome ? data.outcomes[outcome] : rated ? "Rated reviews" : "All reviews";
   if (theme !== undefined) what = (polarity ? `${SIDES[polarity]}: ` : "") + (theme ?? "In no theme");
   if (!groups) return what;
   const { labels } = data.breakdowns.find((breakdown) => breakdown.column === column);
@@ -203,3 +203,5 @@ document.addEventListener("click", ({ target, clientX }) => {
 byId("quotes-search").addEventListener("input", search);
 byId("quotes-more").addEventListener("click", showMore);
 document.querySelectorAll(".grid").forEach(arrowKeys);
+// On a narrow screen, begin at the latest period.
+document.querySelectorAll(".periods").forEach((table) => table.parentElement.scrollTo(table.scrollWidth, 0));
