@@ -147,6 +147,14 @@ def test_themes_sort_by_any_column(page):
     assert page.texts(".themes tbody bdi") == ["Delivery", "Noise", "Pizza"]
 
 
+def test_lesser_themes_of_a_trend_show_on_request(page):
+    opinions = [(None, "Bad", "negative", f"Theme {n}") for n in range(9)]
+    page.open([themed("Bad.", *opinions, date=day) for day in ("2026-01-05", "2026-02-05")])
+    assert len(page.texts(".periods .negative tr:not([hidden]) bdi")) == 6
+    page.find(".more-themes").click()
+    assert len(page.texts(".periods .negative tr:not([hidden]) bdi")) == 9
+
+
 def test_the_page_fits_a_phone_and_a_sheet_of_paper(page):
     overflow = "return [...document.querySelectorAll(arguments[0])].some("
     overflow += "(e) => e.scrollWidth > e.clientWidth)"

@@ -119,14 +119,18 @@ def test_a_handful_of_reviews_makes_no_claim():
     assert {line["low"] for line in summary.rating_effects} == {None}
 
 
-def test_chance_is_rarely_called_a_trend():
-    random, alarms = Random(0), 0
-    kinds = [themed("Bad.", (None, "Bad", "negative", f"Theme {n}")) for n in range(8)]
+def test_chance_is_rarely_called_a_trend_or_a_drop_in_rating():
+    random, trends, drops = Random(0), 0, 0
+    kinds = [themed("Bad.", (None, "Bad", "negative", f"Theme {n}")) for n in range(12)]
     for _ in range(60):
-        months = [random.randint(1, 12) for _ in range(400)]
-        results = [replace(random.choice(kinds), meta={"date": f"2026-{m:02}-01"}) for m in months]
-        alarms += bool(summarize(results).changes)
-    assert alarms <= 5
+        metas = [
+            {"date": f"2026-{random.randint(1, 12):02}-01", "rating": random.randint(1, 5)}
+            for _ in range(400)
+        ]
+        summary = summarize(replace(random.choice(kinds), meta=meta) for meta in metas)
+        trends += bool(summary.changes)
+        drops += any("drop" in sentence for sentence in said(wording.findings(summary)))
+    assert trends <= 5 and drops <= 5
 
 
 def test_a_sudden_rise_in_the_last_period_is_dated_to_it():

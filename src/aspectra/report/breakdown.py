@@ -10,12 +10,10 @@ import numpy as np
 from aspectra.records import Polarity
 from aspectra.report.groups import Grouping
 from aspectra.report.reviews import SIDES, Cell, Indexes, PackedReviews
-from aspectra.report.statistics import ENOUGH, fisher
+from aspectra.report.statistics import ENOUGH, FALSE_ALARMS, fisher
 
 Table = list[dict[str, Any]]
 
-FALSE_ALARMS = 0.05
-"""The chance, at most, that a breakdown of reviews with no real difference reports any."""
 MIN_RATIO = 1.25
 """Among very many reviews every difference is real; a smaller one is not worth a sentence."""
 

@@ -14,6 +14,7 @@ from aspectra.report.statistics import ENOUGH
 
 MAX_PERIODS = 20
 MAX_GROUPS = 12
+_LONGEST_LABEL = 120
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _MONDAY = 4  # NumPy counts days from a Thursday
 
@@ -69,7 +70,7 @@ def by_value(column: str, values: Sequence[str]) -> Grouping:
         code[""] = len(labels)
         labels.append("(blank)")
     codes = np.array([code.get(value, shown) for value in values], dtype=np.int64)
-    return Grouping(column, labels, codes)
+    return Grouping(column, [_short(label) for label in labels], codes)
 
 
 def day_label(day: date) -> str:
@@ -100,6 +101,10 @@ def _period_label(period: int, unit: str) -> str:
     start = date(1970 + years, month + 1, 1)
     prefix = {"month": f"{start:%b} ", "quarter": f"Q{month // 3 + 1} ", "year": ""}[unit]
     return f"{prefix}{start.year}"
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL]}…"
 
 
 def _natural(label: str) -> str:

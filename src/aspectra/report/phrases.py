@@ -1,5 +1,6 @@
 """The words that reviewers most often use for a theme's complaints and praise."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,9 +9,11 @@ from aspectra.records import Opinion
 from aspectra.report.reviews import Cell, Indexes, PackedReviews
 
 PHRASES = 3
+ASPECTS = 4
 _SAMPLE = 600  # reviews read for each cell: the commonest wordings show long before
 _LONGEST = 48  # characters
-_GAP = 12  # characters between an aspect and an expression that still read as one phrase
+# What may stand between an aspect and its expression in one phrase: two short words of one clause.
+_LINK = re.compile(r" ?(?:[\w'’-]{1,7} ?){0,2}")
 
 
 def typical_phrases(reviews: PackedReviews, cell: Cell, members: Indexes) -> list[str]:
@@ -22,20 +25,25 @@ def typical_phrases(reviews: PackedReviews, cell: Cell, members: Indexes) -> lis
     ]
     pairs = Counter(words for words, _, _ in found)
     aspects = Counter(aspect for (aspect, _), _, _ in found if aspect)
+    spellings = Counter(phrase.lower() for _, phrase, _ in found)
 
     def rank(entry: tuple[tuple[str, str], str, float]) -> tuple[float, ...]:
         words, phrase, confidence = entry
-        return all(words), pairs[words], "…" not in phrase, confidence * aspects[words[0]] ** 0.25
+        # Where no wording recurs, a sure and short one about a common aspect reads best.
+        clear = confidence * (aspects[words[0]] / len(phrase)) ** 0.25
+        return all(words), pairs[words], "…" not in phrase, spellings[phrase.lower()], clear
 
-    phrases: dict[str, str] = {}  # one for each expression, so that they say different things
+    phrases: dict[str, str] = {}  # by expression, so that they say different things
     for (aspect, expression), phrase, _ in sorted(found, key=rank, reverse=True):
-        phrases.setdefault(expression or aspect, phrase)
-    return list(phrases.values())[:PHRASES]
+        said = expression or aspect
+        if len(phrases) < PHRASES and not any(said in old or old in said for old in phrases):
+            phrases[said] = phrase
+    return list(phrases.values())
 
 
 def typical_aspects(reviews: PackedReviews, cell: Cell, members: Indexes) -> list[str]:
     aspects = Counter(_words(opinion)[0] for _, opinion in _sample(reviews, cell, members))
-    return [aspect for aspect, _ in aspects.most_common() if 0 < len(aspect) <= _LONGEST][:4]
+    return [aspect for aspect, _ in aspects.most_common() if 0 < len(aspect) <= _LONGEST][:ASPECTS]
 
 
 def _sample(reviews: PackedReviews, cell: Cell, members: Indexes) -> Iterator[tuple[str, Opinion]]:
@@ -59,8 +67,7 @@ def _phrase(text: str, opinion: Opinion) -> str | None:
     if not spans:
         return None
     between = text[spans[0].end : spans[-1].start]
-    # Punctuation between the two means that they stand in different clauses.
-    if len(between) <= _GAP and all(c.isalnum() or c in " '’-" for c in between):
+    if _LINK.fullmatch(between):
         phrase = text[spans[0].start : max(span.end for span in spans)]
     else:
         phrase = " … ".join(span.text for span in spans)

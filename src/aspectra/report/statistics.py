@@ -1,6 +1,7 @@
 """What the counts can bear: an interval for a rating effect, and a test between two shares."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,9 @@ from numpy.typing import NDArray
 
 ENOUGH = 10
 """No claim rests on fewer reviews than this."""
-_Z = 1.959964  # for a 95% interval
+FALSE_ALARMS = 0.05
+"""The chance, at most, that a set of comparisons with no real difference reports any."""
+_Z = NormalDist().inv_cdf(0.975)
 
 
 class Effect(NamedTuple):
@@ -31,6 +34,12 @@ def rating_effect(ratings: NDArray[np.float64], others: NDArray[np.float64]) -> 
     gap_variance = ratings.var(ddof=1) / n + others.var(ddof=1) / len(others)
     margin = _student(fewest - 1) * math.sqrt(p**2 * gap_variance + gap**2 * p * (1 - p) / total)
     return Effect(p * gap, p * gap - margin, p * gap + margin)
+
+
+def stands_out(low: float, high: float, among: int) -> bool:
+    """Whether a 95% interval still leaves out zero, once widened as the best of `among`."""
+    widening = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / among) / _Z
+    return abs(low + high) > widening * (high - low)
 
 
 def _student(df: int) -> float:

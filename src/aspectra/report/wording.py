@@ -7,6 +7,7 @@ from aspectra.records import Polarity
 from aspectra.report.breakdown import Breakdown, Contrast
 from aspectra.report.groups import day_label
 from aspectra.report.reviews import SIDES
+from aspectra.report.statistics import stands_out
 from aspectra.report.summary import COUNTS, Summary
 
 _ABOUT = {"negative": "Complaints about", "positive": "Praise for"}
@@ -99,10 +100,7 @@ def _leader(summary: Summary, polarity: Polarity) -> Sentence:
 
 def findings(summary: Summary) -> list[Sentence]:
     """What else a reader should know first. Each has passed a statistical test."""
-    sentences = []
-    worst = next((line for line in summary.rating_effects if line["polarity"] == "negative"), None)
-    if worst and worst["high"] is not None and worst["high"] < 0 and round(worst["effect"], 2):
-        sentences.append(_cost(worst))
+    sentences = _costliest(summary)
     if periods := summary.periods:
         rising = [c for c in periods.changes() if c.polarity == "negative" and c.higher]
         sentences += [change(periods, contrast) for contrast in rising[:2]]
@@ -143,15 +141,22 @@ def difference(column: Breakdown, contrast: Contrast) -> Sentence:
     ]
 
 
-def _cost(line: dict[str, Any]) -> Sentence:
-    selection = {"theme": line["theme"], "polarity": "negative", "rated": True}
-    return [
+def _costliest(summary: Summary) -> list[Sentence]:
+    lines = [line for line in summary.rating_effects if line["polarity"] == "negative"]
+    judged = sum(line["low"] is not None for line in lines)
+    if not lines or (worst := lines[0])["low"] is None or round(worst["effect"], 2) >= 0:
+        return []
+    if not stands_out(worst["low"], worst["high"], judged):
+        return []
+    selection = {"theme": worst["theme"], "polarity": "negative", "rated": True}
+    sentence: Sentence = [
         "Complaints about ",
-        Name(line["theme"]),
+        Name(worst["theme"]),
         " go with the biggest drop in rating: without those ",
-        Figure(counted(line["reviews"]), selection | {"count": line["reviews"]}),
-        f", the mean is {-line['effect']:.2f} higher (an association, not proof of a cause).",
+        Figure(counted(worst["reviews"]), selection | {"count": worst["reviews"]}),
+        f", the mean is {-worst['effect']:.2f} higher (an association, not proof of a cause).",
     ]
+    return [sentence]
 
 
 def _shares(contrast: Contrast, column: str | None) -> tuple[Figure, Figure]:

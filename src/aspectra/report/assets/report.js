@@ -173,6 +173,13 @@ function sortBy(header) {
   body.append(...[...body.rows].sort((a, b) => value(a) - value(b)));
 }
 
+function showMoreThemes(button) {
+  const section = button.closest("section");
+  section.querySelectorAll("tr[hidden]").forEach((row) => (row.hidden = false));
+  section.querySelector(".scroll").focus({ preventScroll: true });
+  button.remove();
+}
+
 // A table of hundreds of numbers is one stop for Tab; the arrow keys move inside it.
 function arrowKeys(table) {
   const steps = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
@@ -186,7 +193,7 @@ function arrowKeys(table) {
     let [row, column] = [cell.parentElement.rowIndex, cell.cellIndex];
     while (table.rows[(row += down)] && table.rows[0].cells[(column += across)]) {
       const next = table.rows[row].cells[column]?.querySelector(".figure");
-      if (!next) continue;
+      if (!next || table.rows[row].hidden) continue;
       stopAt(next);
       next.focus();
       break;
@@ -198,6 +205,7 @@ function arrowKeys(table) {
 document.addEventListener("click", ({ target, clientX }) => {
   if (target.matches("[data-quotes]")) openQuotes(target);
   else if (target.closest(".sortable thead button")) sortBy(target.closest("th"));
+  else if (target.matches(".more-themes")) showMoreThemes(target);
   else if (target.matches("dialog") && clientX < target.getBoundingClientRect().left) target.close();
 });
 byId("quotes-search").addEventListener("input", search);
