@@ -25,12 +25,17 @@ def test_each_variant_matches_its_equations(config, vectors):
     assert_matches_plain(model, logits, labelled() + unseen())
 
 
-def test_the_bi_level_gcn_matches_its_equation_and_trains_every_type():
+@pytest.mark.parametrize("activation", ["unit", "relu", "softmax"])
+def test_the_bi_level_gcn_matches_its_equation_and_trains_every_type(activation):
     torch.manual_seed(0)
-    gcn, states, types = BiLevelGCN(6, 8), torch.randn(2, 7, 6), torch.randint(9, (2, 7, 7))
+    gcn, states, types = (
+        BiLevelGCN(6, 8, activation),
+        torch.randn(2, 7, 6),
+        torch.randint(9, (2, 7, 7)),
+    )
     found = gcn(states.flatten(0, 1), Edges.of(types))
     torch.testing.assert_close(found.view(2, 7, 6), plain.bi_level(gcn, states, types))
-    found.sum().backward()
+    found[:, 0].sum().backward()
     assert all(block.grad.any() for block in gcn.blocks)
 
 

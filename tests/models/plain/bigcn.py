@@ -46,7 +46,10 @@ def bi_level(gcn, states, types):
         types = types.sign()
     adjacency = [(types == r).float() for r in range(1, len(gcn.blocks) + 1)]
     virtual = [a @ states / a.sum(2, keepdim=True).clamp(min=1) for a in adjacency]
-    return F.linear(torch.cat(virtual, 2), torch.cat(list(gcn.blocks), 1)).relu()
+    out = F.linear(torch.cat(virtual, 2), torch.cat(list(gcn.blocks), 1))
+    if gcn.activation == "softmax":
+        return out.softmax(2)
+    return F.normalize(out.relu(), dim=2) if gcn.activation == "unit" else out.relu()
 
 
 def logits(model, batch, corpus):

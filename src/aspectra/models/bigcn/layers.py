@@ -1,7 +1,7 @@
 """BiGCN's layers: the GCN over the corpus, and HierAgg's cross network and bi-level GCN."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -9,6 +9,13 @@ from torch.nn import functional as F
 
 from aspectra.models.bigcn.graphs import LexicalGraph
 from aspectra.nn.layers import segment_sum
+
+Activation = Literal["unit", "relu", "softmax"]
+_ACTIVATIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
+    "unit": lambda x: F.normalize(x.relu(), dim=1),
+    "relu": F.relu,
+    "softmax": lambda x: x.softmax(1),
+}
 
 
 class CorpusGCN(nn.Module):
@@ -71,15 +78,16 @@ class BiLevelGCN(nn.Module):
     Most virtual nodes u_t^r are empty, so each type's block of W meets only those that are not.
     """
 
-    def __init__(self, size: int, types: int) -> None:
+    def __init__(self, size: int, types: int, activation: Activation) -> None:
         super().__init__()
+        self.activation = activation
         bound = (6 / (size * types + size)) ** 0.5  # Xavier's, for W as a whole
         self.blocks = nn.ParameterList(
             torch.empty(size, size).uniform_(-bound, bound) for _ in range(types)
         )
 
     def forward(self, states: Tensor, edges: Edges) -> Tensor:
-        """[words, size], and zero for a word that no edge leads to."""
+        """From [words, size] to the same."""
         n = len(states)
         virtual, member, degrees = (edges.types * n + edges.targets).unique(
             return_inverse=True, return_counts=True
@@ -88,19 +96,21 @@ class BiLevelGCN(nn.Module):
         u = segment_sum(neighbours, member, len(virtual)) / degrees[:, None]
         by_type = u.split((virtual // n).bincount(minlength=len(self.blocks)).tolist())
         mapped = torch.cat([F.linear(*pair) for pair in zip(by_type, self.blocks, strict=True)])
-        return segment_sum(mapped, virtual % n, n).relu()
+        return _ACTIVATIONS[self.activation](segment_sum(mapped, virtual % n, n))
 
 
 class HierAgg(nn.Module):
     """One layer: the cross network, then a bi-level GCN on each half that has a graph."""
 
-    def __init__(self, size: int, types: Sequence[int]) -> None:
+    def __init__(self, size: int, types: Sequence[int], activation: Activation) -> None:
         """`types` counts those of the lexical and the syntactic graph; 0 leaves a graph out."""
         super().__init__()
         bound = (2 * size) ** -0.5
         self.weight = nn.Parameter(torch.empty(2 * size).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.empty(2 * size).uniform_(-bound, bound))
-        self.graphs = nn.ModuleList(BiLevelGCN(size, n) if n else nn.Identity() for n in types)
+        self.graphs = nn.ModuleList(
+            BiLevelGCN(size, n, activation) if n else nn.Identity() for n in types
+        )
 
     def forward(self, first: Tensor, previous: Tensor, edges: Sequence[Edges | None]) -> Tensor:
         crossed = torch.addcmul(previous + self.bias, first, previous @ self.weight[:, None])

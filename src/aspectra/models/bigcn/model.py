@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from aspectra.models.base import Schedule
 from aspectra.models.bigcn.graphs import LEXICAL_TYPES, STOP_WORDS, SYNTACTIC_TYPES, syntactic_type
-from aspectra.models.bigcn.layers import CorpusGCN, Edges, HierAgg
+from aspectra.models.bigcn.layers import Activation, CorpusGCN, Edges, HierAgg
 from aspectra.models.polarity import Reading, Vocabulary
 from aspectra.models.polarity.trees import MAX_OFFSET, TreeConfig, TreeModel
 from aspectra.nn.dropout import Dropout
@@ -25,6 +25,10 @@ class BiGCNConfig(TreeConfig):
     typed: bool = True
     """M3 and M4 merge a graph's types into one."""
     layers: PositiveInt = 2
+    activation: Activation = "unit"
+    """After a bi-level GCN. Under the paper's `relu`, states grow with each cross network until
+    the attention is one-hot and stops learning. `unit` scales them to length 1 after it, and the
+    authors' code takes a `softmax` over features."""
     corpus_layers: PositiveInt = 1
     """Of the GCN over the whole vocabulary. Each after the first costs a pass over all of it."""
     hidden_size: int = Field(default=300, gt=0, multiple_of=2)
@@ -53,7 +57,9 @@ class BiGCN(TreeModel[BiGCNConfig]):
         self.positions = nn.Embedding(MAX_OFFSET + 1, config.position_size)
         self.lstm = BiLSTM(encoder.size + config.position_size, size // 2)
         self.dropout = Dropout(config.dropout)
-        self.layers = nn.ModuleList(HierAgg(size, types) for _ in range(config.layers))
+        self.layers = nn.ModuleList(
+            HierAgg(size, types, config.activation) for _ in range(config.layers)
+        )
         self.gate = nn.Linear(2 * size, 2 * size)
         self.query = nn.Linear(2 * size, size)
         self.output = nn.Linear(size, len(config.polarities))
