@@ -1,14 +1,18 @@
-"""What the span model's epochs hold: the user's labels made whole, and sentences to rehearse."""
+"""Teach the span model a user's labels, whole or partial, without losing what it knew."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+import torch
+from torch import nn
+
 from aspectra.corpora.formats import read_labelled
 from aspectra.corpora.leakage import without_leaks
 from aspectra.errors import AspectraError
 from aspectra.metrics import Predictions
+from aspectra.nn.quantised import QuantisedLinear
 from aspectra.records import Opinion, Part, Result, Span
 from aspectra.training.loop import Draw
 
@@ -31,6 +35,22 @@ def with_rehearsal(
     pool = without_leaks(rehearsal(), [*train, *dev])
     count = min(max(n_sentences, REHEARSED.start), REHEARSED.stop, len(pool))
     return lambda epoch: [*train, *Random(f"{seed}/{epoch}").sample(pool, count)], count
+
+
+@torch.no_grad()
+def round_at_random(encoder: nn.Module) -> None:
+    """Put the weights on the int8 grid, each rounded up with the chance of its fraction.
+
+    Fine-tuning starts on that grid and moves most weights by less than half a step. Rounding to
+    the nearest would put them all back, and the export would forget what the encoder learned.
+    """
+    generator = torch.Generator().manual_seed(0)
+    for layer in encoder.modules():
+        if isinstance(layer, nn.Linear):
+            step = QuantisedLinear(layer, 0, 1).scale[:, None]
+            chance = torch.rand(layer.weight.shape, generator=generator).to(step.device)
+            top = layer.weight.abs().amax(1, keepdim=True)
+            layer.weight.copy_(((layer.weight / step + chance).floor() * step).clamp(-top, top))
 
 
 def require_spans(records: Sequence[Result], polarities: bool) -> None:

@@ -12,7 +12,7 @@ from aspectra.corpora.check import SHOWN
 from aspectra.errors import AspectraError
 from aspectra.evaluation import evaluate
 from aspectra.files import replacing
-from aspectra.metrics import Scores
+from aspectra.metrics import MIN_TUNING_OPINIONS, Scores
 from aspectra.models.base import Model, Schedule, torch_device
 from aspectra.models.span import SpanModel
 from aspectra.records import Result
@@ -29,7 +29,7 @@ from aspectra.training.start import Choices
 from aspectra.training.theme_table import add_theme_table
 
 MIN_DEV_OPINIONS = 30
-"""Fewer than this would choose an epoch by chance, so the last one stays."""
+"""Scores on fewer come with a warning."""
 
 
 class Training:
@@ -64,11 +64,11 @@ class Training:
         )
         before = self._scores(base) if base else {}
         epochs, schedule = self._epochs(model)
-        enough = sum(len(record.opinions) for record in self.dev) >= MIN_DEV_OPINIONS
+        n_opinions = sum(len(record.opinions) for record in self.dev)
+        # Little dev data would choose an epoch by chance, so then the last one stays.
+        dev = self.dev if n_opinions >= MIN_TUNING_OPINIONS else []
         checkpoint = folder.with_name(f".{folder.name}.checkpoint")
-        progress = fit(
-            model, epochs, self.dev * enough, schedule, checkpoint=checkpoint, quiet=self.quiet
-        )
+        progress = fit(model, epochs, dev, schedule, checkpoint=checkpoint, quiet=self.quiet)
         if not math.isfinite(progress.history[progress.best_epoch]["loss"]):
             checkpoint.unlink()
             raise AspectraError("Training diverged. Try again with a lower learning_rate.")
@@ -89,7 +89,7 @@ class Training:
             write_card(draft, outcome, self.parts.credit, details)
             check_output(folder)  # something may have been put there meanwhile
         checkpoint.unlink(missing_ok=True)
-        self._conclude(outcome, enough)
+        self._conclude(outcome, n_opinions >= MIN_DEV_OPINIONS)
         return outcome
 
     def _epochs(self, model: Model[Any, Any]) -> tuple[Sequence[Result] | Draw, Schedule]:
@@ -114,6 +114,8 @@ class Training:
         if not isinstance(model, SpanModel):
             model.save(draft, self.language)
             return evaluate(model.predictor(), self.dev) if self.dev else {}
+        if self.start.base:
+            finetuning.round_at_random(model.network.encoder)
         # A few rows alone would fix the int8 ranges too narrowly for other text.
         known = finetuning.rehearsal() if self.start.base and self.language == "en" else []
         export(model, draft, [*self.train, *known[:200]], self.language)

@@ -50,8 +50,11 @@ class Choices:
                 )
             if key in ("categories", "conventions"):
                 raise AspectraError(f"The {key} come from the labels, and cannot be set.")
-            if isinstance(value, int | float) and not 0 <= value < math.inf:
-                raise AspectraError(f"{key} cannot be {value}. Give a number from 0 up.")
+            low = int(key.endswith(("_size", "_words")))
+            high = 1 if key.endswith(("dropout", "warmup")) else math.inf
+            if isinstance(value, int | float) and not low <= value < high:
+                below = f" and below {high}" if high == 1 else ""
+                raise AspectraError(f"{key} cannot be {value}. It must be {low} or more{below}.")
         self._applied(Schedule())
         self._applied(self._type.config_type())
         if self.base and (self.family, read_manifest(self.base).family) != ("span", "span"):

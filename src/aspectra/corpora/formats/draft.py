@@ -1,11 +1,14 @@
 """Labels as people write them, placed in their text: offsets may be missing, stale or in UTF-16."""
 
+import re
 from itertools import product
 from typing import Any, NamedTuple
 
-from aspectra.corpora.formats.common import from_utf16, occurrences, polarity
+from aspectra.corpora.formats.common import from_utf16, occurrences, polarity, to_utf16
 from aspectra.corpora.notes import Kind, Note, quoted
 from aspectra.records import Opinion, Part, Result, Span
+
+_INSIDE_WORD = re.compile("(?<=[A-Za-z])[a-z]")
 
 
 class Mention(NamedTuple):
@@ -91,7 +94,7 @@ class Draft:
             if start is None or end is None or not (span := _cut(text, start, end)):
                 self.note("unusable", f"the {part} at {start} to {end} marks no words of the text")
                 return []
-        elif not (found := occurrences(text, words)):
+        elif not (found := _found(text, words, start)):
             self.note("unusable", f"the {part} {quoted(words)} is not in {quoted(text)}")
             return []
         elif start is None:
@@ -105,6 +108,16 @@ class Draft:
             moved = f"from {start}-{end} to {span.start}-{span.end}"
             self.note("mended", f"the {part} {quoted(span.text)} moved {moved}")
         return [span]
+
+
+def _found(text: str, words: str, start: int | None) -> list[Span]:
+    """Without offsets to say so, "lid" is not in "solid", though "room" is in "rooms"."""
+    return [
+        span
+        for span in occurrences(text, words)
+        if not _INSIDE_WORD.match(text, span.start)
+        or start in (span.start, to_utf16(text, span.start, span.end)[0])
+    ]
 
 
 def _cut(text: str, start: int, end: int) -> Span | None:

@@ -78,7 +78,9 @@ def _columns(table: Table) -> dict[str, int]:
 
 
 def _has_label(cells: Cells) -> bool:
-    words = [cells.get(name, "") for name in (*PARTS, "category")]
+    # In results, an opinion is removed by blanking its parts, whatever else stays in its row.
+    columns = PARTS if "confidence" in cells else (*PARTS, "category")
+    words = [cells.get(name, "") for name in columns]
     offsets = [cells.get(f"{part}_end", "") for part in PARTS if part not in cells]
     return not all(map(is_missing, words + offsets)) or cells.get("polarity", "").strip() == "-"
 
