@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -64,7 +64,7 @@ class StaticEncoder(nn.Module):
             start = table(tuned)
             start[~start.any(1)] = torch.empty_like(start[~start.any(1)]).uniform_(-0.25, 0.25)
             self.weight = nn.Parameter(start)
-            checks = torch.sparse.check_sparse_tensor_invariants
+            checks: Any = torch.sparse.check_sparse_tensor_invariants
             if not checks.is_enabled():  # Adagrad warns unless this default is stated
                 checks.disable()
 

@@ -1,6 +1,7 @@
 """BiGCN's Tables 2 and 3: five sets, and the ablations M1 to M4 on each."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from aspectra.reproduction.classifiers import (
     ACCURACY_AND_F1,
@@ -41,6 +42,9 @@ def _experiments() -> Iterator[Experiment]:
             )
             yield experiment
             if experiment.headline and name in ("lap14", "rest14"):
+                for form in "relu", "softmax":  # the paper's activation, and that of its code
+                    changed = {**experiment.config, "activation": form}
+                    yield replace(experiment, variant=form, config=changed, headline=False)
                 yield from better_encoders(experiment, examples)
 
 

@@ -46,6 +46,9 @@ class LexicalGraph(nn.Module):
     Nodes count from 1. Node 0 stands for stop words, unseen words and padding, and has no edges.
     """
 
+    pairs: Tensor
+    counts: Tensor
+
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__()
         self.nodes = {word: node for node, word in enumerate(words, 1)}

@@ -89,8 +89,8 @@ class BiLevelGCN(nn.Module):
     def forward(self, states: Tensor, edges: Edges) -> Tensor:
         """From [words, size] to the same."""
         n = len(states)
-        virtual, member, degrees = (edges.types * n + edges.targets).unique(
-            return_inverse=True, return_counts=True
+        virtual, member, degrees = torch.unique(
+            edges.types * n + edges.targets, return_inverse=True, return_counts=True
         )
         neighbours = states.index_select(0, edges.sources)
         u = segment_sum(neighbours, member, len(virtual)) / degrees[:, None]
