@@ -82,6 +82,23 @@ def test_a_table_without_a_header_loses_no_row(read):
     ]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        ",text\n0,Good\n1,Bad\n",
+        "Customer reviews, March 2024\n\ntext,shop\nGood,York\nBad,Hull\n",
+        "Review,Response\nGood,Thank you so much for this\nBad,We are sorry about that\n",
+        gzip.compress(b"text\nGood\n") + gzip.compress(b"Bad\n") + bytes(9),
+    ],
+)
+def test_small_files_of_awkward_shapes(read, content):
+    assert texts(read(content)) == ["Good", "Bad"]
+
+
+def test_every_review_has_unquoted_commas(read):
+    assert texts(read("id,text\n1,Good, cheap\n2,Bad, slow\n")) == ["Good, cheap", "Bad, slow"]
+
+
 def test_plain_text_is_a_review_a_line(read):
     lines = ['"Great" food, slow service', "", "[Update] Fixed, thanks", "Cheap, cheerful"]
     assert texts(read("\r\n".join(lines), "reviews.txt")) == lines
@@ -175,7 +192,7 @@ BAD = {
     "is not text": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(99), []),
     "not valid JSON": ('[{"text": "Good"}, {"text": ', []),
     "nested too deeply": ("[" * 100_000, []),
-    "damaged .Compressed": (gzip.compress(b"text\nGood food\n")[:-12], []),
+    "damaged .it is cut short": (gzip.compress(b"text\nGood food\n")[:-12], []),
     "damaged .*Parquet": (b"PAR1 and no more", []),
     "as a workbook": (zipped("<a/>"), []),
 }

@@ -33,6 +33,7 @@ def results():
     for row, result in enumerate(found, 1):
         result.row, result.meta = row, {"status": "-open", "@shop": "007", "meta.x": ""}
     first.meta |= {"rating": 4.5, "date": "2026-03-04", "id": "0012"}
+    found[1].meta["date"] = "2026-03-25"
     return found
 
 
@@ -89,6 +90,7 @@ def test_a_table_that_was_sorted_and_saved_again(tmp_path):
     write_results(results(), path := tmp_path / "out.csv")
     frame = pandas.read_csv(path, dtype=str, keep_default_na=False)
     frame["confidence"] = frame["confidence"].str.replace(".", ",")
+    frame["date"] = frame["date"].replace({"2026-03-04": "3/4/2026", "2026-03-25": "3/25/2026"})
     frame.sort_values("expression").to_csv(path, sep=";", index=False)
     assert list(read_results(path)) == results()
 

@@ -1,13 +1,13 @@
 """Analyse one export, in a run that can be stopped and taken up again."""
 
 import errno
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from itertools import tee
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from aspectra.analyzer import Analyzer
@@ -72,10 +72,13 @@ def run(
     if outputs.report or outputs.themes or outputs.summary:
         _ = analyzer.theme_finder  # if it is damaged, better to learn that now
     observer.opened(reviews)
-    if not outputs.files and not outputs.summary:
-        for result in analyze_reviews(analyzer, reviews):
-            observer.result(result, resumed=False)
-        observer.analysed()
+    if not outputs.files:  # nothing is written, so there is nowhere to keep a journal
+        results = _observed(analyze_reviews(analyzer, reviews), observer)
+        if outputs.summary:
+            from aspectra.report import summarize
+
+            return summarize(results, themes=model.themes, by=outputs.by, model=analyzer.folder)
+        deque(results, maxlen=0)
         return None
     with _journal(reviews, outputs, layout, model) as journal:
         for result in journal.replay(iter(reviews)):
@@ -87,12 +90,15 @@ def run(
         return outputs.deliver(SavedResults(journal.path), model, analyzer)
 
 
+def _observed(results: Iterable[Result], observer: Observer) -> Iterator[Result]:
+    for result in results:
+        observer.result(result, resumed=False)
+        yield result
+    observer.analysed()
+
+
 @contextmanager
 def _journal(reviews: Reviews, outputs: Outputs, layout: Layout, model: Model) -> Iterator[Journal]:
-    if not outputs.files:
-        with TemporaryDirectory() as scratch, open_journal(Path(scratch, "run"), "") as journal:
-            yield journal
-        return
     source, target = reviews.table.source, outputs.files[0].resolve()
     # A pipe has no size or time, but a saved result is only ever used for the very same row.
     stat = None if source.is_pipe else source.path.stat()

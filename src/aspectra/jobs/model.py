@@ -23,17 +23,19 @@ class Model:
     def load(self, threads: int | None = None) -> Analyzer:
         return load(**asdict(self), threads=threads)
 
-    @property
-    def folders(self) -> list[Path]:
-        return [folder for folder in (self.model or BUNDLED, self.classifier) if folder]
-
     def checksum(self) -> int:
         """Changes with the content of the model's files and of the themes file."""
         checksum = 0
-        files = [file for folder in self.folders for file in sorted(folder.rglob("*"))]
+        folders = filter(None, (self.model or BUNDLED, self.classifier))
+        # A journal is hidden, and must not count if the output is in the model's folder.
+        files = [file for folder in folders for file in _shown(folder)]
         for path in (*files, self.themes):
-            if path and path.is_file() and not any(p.endswith(".partial") for p in path.parts):
+            if path and path.is_file():
                 with path.open("rb") as file:
                     while block := file.read(1 << 20):
                         checksum = zlib.crc32(block, checksum)
         return checksum
+
+
+def _shown(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/*")])

@@ -128,11 +128,12 @@ def _text(columns: list[_Column], table: Table) -> tuple[str, ...]:
     ]
     sides = [column for column in worded if column.rank("side") is not None and column.values]
     named = [column for column in worded if column.rank("text") is not None]
-    # A blank or one-word `Content` beside a wordy `Comment` is not the review, nor is a
-    # `description` that each product's reviews share.
+    if not all(names.is_doubtful(column.name) for column in named):
+        named = [column for column in named if not names.is_doubtful(column.name)]
+    # A blank or one-word `Content` beside a wordy `Comment` is not the review.
     main = _best([column for column in named if column in prose], "text")
     if main is None and not sides:
-        sure = [c for c in named if not prose or c.rank("text") in range(6)]
+        sure = [c for c in named if not prose or not names.is_doubtful(c.name)]
         main = _best([c for c in sure if c.values] or sure, "text")
     questions = [
         column
@@ -162,7 +163,8 @@ def _text(columns: list[_Column], table: Table) -> tuple[str, ...]:
 
 def _is_open(question: _Column) -> bool:
     """Whether the answers were typed. Choices such as "Very satisfied" are short."""
-    return max(map(_n_words, question.values)) >= 4 or question.length >= 3
+    invites = question.says(lambda name: "comment" in name.lower() or "feedback" in name.lower())
+    return invites or max(map(_n_words, question.values)) >= 4 or question.length >= 3
 
 
 def _title(columns: list[_Column]) -> _Column | None:

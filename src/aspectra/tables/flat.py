@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from aspectra.records import Opinion, Polarity, Result, Span, Status
 from aspectra.tables.cells import Value, as_text, number
-from aspectra.tables.dates import is_ambiguous, readings
+from aspectra.tables.dates import DateOrder, is_ambiguous, readings
 
 MAX_REPEATED = 32_767
 """A longer text stands only on the first line of its row, so that size stays linear."""
@@ -81,7 +81,7 @@ def to_lines(results: Iterable[Result], header: Sequence[str]) -> Iterator[list[
                 cells["text"] = None
 
 
-def from_lines(lines: Sequence[Mapping[str, str]]) -> list[Result]:
+def from_lines(lines: Sequence[Mapping[str, str]], order: DateOrder | None) -> list[Result]:
     """The results of lines that share a row number: one, unless tables were put together."""
     results: dict[tuple[str, str], Result] = {}
     long = next((line["text"] for line in lines if len(line["text"]) > MAX_REPEATED), "")
@@ -93,7 +93,7 @@ def from_lines(lines: Sequence[Mapping[str, str]]) -> list[Result]:
                 text,
                 status=one_of(line["status"], Status),
                 row=int(line["row"]),
-                meta=_meta(line),
+                meta=_meta(line, order),
                 error=line.get("error") or None,
                 convention=line.get("convention") or None,
             )
@@ -140,7 +140,7 @@ def _span(text: str, line: Mapping[str, str], name: str) -> Span | None:
     return Span(words, start, start + len(words))
 
 
-def _meta(line: Mapping[str, str]) -> dict[str, Any]:
+def _meta(line: Mapping[str, str], order: DateOrder | None) -> dict[str, Any]:
     meta: dict[str, Any] = {
         name.removeprefix(_PREFIX): cell
         for name, cell in line.items()
@@ -150,9 +150,11 @@ def _meta(line: Mapping[str, str]) -> dict[str, Any]:
         rating = float(meta["rating"].replace(",", "."))
         meta["rating"] = int(rating) if rating.is_integer() else rating
     if found := readings(meta.get("date", "")):
-        if is_ambiguous(found):
-            raise ValueError(f"{meta['date']!r} could have the day or the month first")
-        meta["date"] = next(iter(found.values())).isoformat()
+        if is_ambiguous(found) and not order:
+            raise ValueError(
+                f"{meta['date']!r} could have the day or the month first; use YYYY-MM-DD"
+            )
+        meta["date"] = found.get(order or "dmy", next(iter(found.values()))).isoformat()
     return meta
 
 

@@ -75,7 +75,8 @@ def _header_row(
     widest = 0
     # A title with commas in it has been cut into cells.
     for index, row in [line for line in filled[:DEPTH] if not is_padded(line[1])] or filled[:DEPTH]:
-        count = n_filled(row)
+        # pandas leaves the column of its index unnamed
+        count = n_filled(row) + (row[0] == "" and filled[-1][1][0].isdigit())
         if count < 2 and (usual > 1 or not is_known("".join(row))):
             continue
         typed = sum(map(_is_typed, row))

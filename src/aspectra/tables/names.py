@@ -20,7 +20,7 @@ _NAMES: dict[Role, str] = {
     "overall score, rating value, ratings, nps, csat, rate, sterne, bewertung, note, grade",
     "date": "date, created, created at, date created, submit date and time, submitted, "
     "submitted at, published, published at, date published, posted, recorded date, timestamp, "
-    "datetime, time, unix time, at, end date, datum, fecha",
+    "datetime, time, unix time, at, end date, when, datum, fecha",
     "id": "id, response id, respondent id, ticket id, comment id, feedback id, uuid",
 }
 _RANKS = {
@@ -79,6 +79,11 @@ def hints_at(name: str, role: Role) -> bool:
 
 def names_text(name: str) -> bool:
     return rank(name, "text") is not None or rank(name, "side") is not None
+
+
+def is_doubtful(name: str) -> bool:
+    """Whether a name for text may as well mean the product's blurb or the company's answer."""
+    return spelled(name) in ("description", "answer", "response", "responses")
 
 
 def is_question(name: str) -> bool:

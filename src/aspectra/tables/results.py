@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from aspectra.files import replacing
 from aspectra.records import Opinion, Polarity, Result, Span, Status
 from aspectra.tables import flat
 from aspectra.tables.cells import DamagedRow, Value, n_filled
+from aspectra.tables.dates import DateOrder, orders_shown
 from aspectra.tables.formats import delimited, parquet, workbook
 from aspectra.tables.source import Source
 from aspectra.tables.table import peek
@@ -105,18 +106,27 @@ def _read_json_lines(source: Source) -> Iterator[Result]:
 def _read_flat(source: Source) -> Iterator[Result]:
     where = "its header"
     try:
-        lines: Iterable[dict[str, str]] = _lines(source)
-        if source.is_pipe or not _in_order(source.path):
+        lines: Iterable[dict[str, str]] = list(_lines(source)) if source.is_pipe else _lines(source)
+        in_order, date_order = _survey(lines)
+        lines = lines if source.is_pipe else _lines(Source(source.path))
+        if not in_order:
             lines = sorted(lines, key=lambda line: int(line["row"]))
         for row, group in groupby(lines, key=lambda line: line["row"]):
             where = f"row {row}"
-            yield from flat.from_lines(list(group))
+            yield from flat.from_lines(list(group), date_order)
     except _FAULTS as error:
         raise _not_results(source, where, error) from error
 
 
-def _in_order(path: Path) -> bool:
-    return all(a <= b for a, b in pairwise(int(line["row"]) for line in _lines(Source(path))))
+def _survey(lines: Iterable[dict[str, str]]) -> tuple[bool, DateOrder | None]:
+    """What a spreadsheet may have changed: whether rows are in order, and how dates are spelled."""
+    in_order, last = True, 0
+    dates: set[str] = set()
+    for line in lines:
+        in_order, last = in_order and last <= int(line["row"]), int(line["row"])
+        dates.add(line.get("date", ""))
+    orders = set(orders_shown(dates))
+    return in_order, orders.pop() if len(orders) == 1 else None
 
 
 def _lines(source: Source) -> Iterator[dict[str, str]]:

@@ -1,12 +1,12 @@
 """A file or standard input as bytes and as lines, unpacked if it is gzipped."""
 
 import codecs
-import gzip
 import io
 import re
 import sys
 import zlib
 from collections.abc import Generator, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -14,7 +14,7 @@ from typing import IO
 from aspectra.errors import AspectraError, did_you_mean
 
 STDIN = Path("-")
-MAX_ROW = 64_000_000
+MAX_ROW = 16_000_000
 """Characters in one line, cell or JSON value."""
 MAX_RATIO = 200
 """How many times larger than its file the content may be, once it passes `SMALL` bytes."""
@@ -37,8 +37,7 @@ class Source:
         self.encoding = encoding
         self.is_pipe = path == STDIN or not path.is_file()
         """Whether it can be read only once."""
-        self._position = 0
-        self._unread, self._gzipped = b"", False
+        self._gzipped = False
         self._blocks = self._read_blocks()
         self.head = next(self._blocks, b"")
 
@@ -100,15 +99,6 @@ class Source:
             "reviews does. If you trust it, unpack it or save it as CSV."
         )
 
-    def read(self, size: int = _BLOCK) -> bytes:
-        """The next bytes of the file as it is stored."""
-        if self._gzipped:  # small reads at first, so that the ratio shows from the first block
-            size = min(size, max(128, self._position // 8))
-        data, self._unread = self._unread[:size], self._unread[size:]
-        data = data or self._file.read(size)
-        self._position += len(data)
-        return data
-
     def _detect(self, block: bytes) -> str:
         import chardet
 
@@ -121,31 +111,35 @@ class Source:
         return found["encoding"]
 
     def _read_blocks(self) -> Generator[bytes, None, None]:
-        with _open(self.path) as self._file:
-            self._unread = self._file.read(2)
-            self._gzipped = self._unread == b"\x1f\x8b"
-            if self._gzipped:
-                yield from self._unpacked()
-            else:
-                yield self.read() + self.read()
-                yield from iter(self.read, b"")
+        with _open(self.path) as file:
+            blocks = iter(partial(file.read, _BLOCK), b"")
+            first = next(blocks, b"")
+            self._gzipped = first.startswith(b"\x1f\x8b")
+            try:
+                stored = chain([first], blocks)
+                yield from self._unpacked(stored) if self._gzipped else stored
+            except zlib.error as error:
+                raise AspectraError(f"{self.name} is damaged ({error}). Copy it again.") from error
 
-    def _unpacked(self) -> Iterator[bytes]:
+    def _unpacked(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """The gzip module reads ahead, and so cannot tell how much input gave its output."""
+        member = zlib.decompressobj(wbits=31)
         held: list[bytes] = []  # a bomb is refused before any of it is analysed
-        size = 0
-        try:
-            with gzip.GzipFile(fileobj=self, mode="rb") as file:  # type: ignore[call-overload]
-                while block := file.read(_BLOCK):
-                    held.append(block)
-                    size += len(block)
-                    if size <= MAX_RATIO * self._position:
-                        yield from held
-                        held.clear()
-                    elif size > SMALL:
-                        raise self.too_packed()
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise AspectraError(f"{self.name} is damaged ({error}). Copy it again.") from error
-        yield from held
+        packed = size = 0
+        for data in blocks:
+            while data := data.lstrip(b"\0") if member.eof else data:
+                member = zlib.decompressobj(wbits=31) if member.eof else member
+                held.append(member.decompress(data, _BLOCK))
+                rest = member.unused_data if member.eof else member.unconsumed_tail
+                packed, size, data = packed + len(data) - len(rest), size + len(held[-1]), rest
+                if size <= MAX_RATIO * packed:
+                    yield from filter(None, held)
+                    held.clear()
+                elif size > SMALL:
+                    raise self.too_packed()
+        if not member.eof:
+            raise zlib.error("it is cut short")
+        yield from filter(None, held)
 
 
 def _open(path: Path) -> IO[bytes]:

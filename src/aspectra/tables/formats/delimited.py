@@ -47,9 +47,9 @@ def sniff(
             continue
         named = [row for row in wide if any(map(is_known, row)) and max(map(len, row)) < 300]
         named.sort(key=lambda row: is_padded(row) or any(number(cell) is not None for cell in row))
-        width = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
+        width = Counter(_width(row) for row in rows if len(row) > 1).most_common(1)[0][0]
         header = next((row for row in named + wide if len(row) >= width), (named or wide)[0])
-        share = sum(len(row) == len(header) for row in rows) / len(rows)
+        share = sum(_width(row) == len(header) for row in rows) / len(rows)
         padded = is_padded(header)
         numbered = any(number(cell) is not None for row in wide for cell in row)
         # Under a lone name, or with spaces after them, commas are most likely the writers' own.
@@ -67,6 +67,11 @@ def sniff(
 def is_padded(row: list[str]) -> bool:
     """Whether a space follows each separator, as one does each comma of a sentence."""
     return len(row) > 1 and all(cell[:1] == " " for cell in row[1:])
+
+
+def _width(row: list[str]) -> int:
+    """The number of cells, but for those that an unquoted comma cut from a sentence."""
+    return len(row) if is_padded(row) else 1 + sum(cell[:1] != " " for cell in row[1:])
 
 
 def _loosely(lines: Sequence[str], separator: str) -> list[list[str]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from aspectra.errors import AspectraError
 from aspectra.tables.cells import DamagedRow, as_text, flatten
+from aspectra.tables.names import spelled
 from aspectra.tables.source import MAX_ROW, Source
 
 Record = dict[str, str] | DamagedRow
@@ -74,7 +75,7 @@ def _values(pieces: Iterator[str], source: Source) -> Iterator[tuple[Any, bool]]
                 yield value, listed
                 continue
         parts, wanted = [text[at:]], len(text) - at  # doubling keeps a long value linear
-        if wanted > 4 * MAX_ROW:
+        if wanted > 16 * MAX_ROW:  # one object may hold all the rows
             raise source.too_long()
         while wanted >= 0 and not ended:
             parts.append(piece := next(pieces, ""))
@@ -94,7 +95,7 @@ def _unwrapped(value: Any) -> list[Any]:
             return parts
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-    if any(isinstance(value.get(key), str) for key in ("text", "reviewText", "review", "body")):
+    if any(isinstance(part, str) and _names_review(key) for key, part in value.items()):
         return [value]
     lists = [part for part in parts if isinstance(part, list) and part]
     if records := [part for part in lists if isinstance(part[0], dict)]:
@@ -102,6 +103,11 @@ def _unwrapped(value: Any) -> list[Any]:
     if len(lists) == len(parts) and len({len(part) for part in lists}) == 1:
         return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
     return max([[value], *lists, *(_unwrapped(p) for p in parts if isinstance(p, dict))], key=len)
+
+
+def _names_review(key: str) -> bool:
+    """Narrower than a column's name: the envelope of an API has a `message` of its own."""
+    return spelled(key).removeprefix("review ") in ("text", "content", "body", "review", "comment")
 
 
 def _record(value: Any) -> dict[str, str]:
