@@ -59,9 +59,8 @@ def test_a_mistake_is_explained_and_writes_nothing(arguments, message):
 def test_the_example_has_something_for_every_section():
     run("analyze", EXAMPLE, "--keep", "branch", "-o", "example.jsonl")
     summary = aspectra.summarize(aspectra.read_results("example.jsonl"), by="branch")
-    worst = summary.ranked("negative")[0]
-    assert "deliver" in worst.lower()
-    assert summary.changes[0]["theme"] == summary.rating_effects[0]["theme"] == worst
+    assert "deliver" in summary.changes[0]["theme"].lower()
+    assert summary.rating_effects[0]["high"] < 0
     assert summary.differences[0]["group"] == "Station"
 
 

@@ -32,7 +32,7 @@ def quotes_json(summary: Summary) -> tuple[str, int]:
             room -= size
         elif room < BUDGET / 100:
             break
-    index_ = {
+    legend = {
         "themes": list(themes),
         "outcomes": OUTCOMES,
         "breakdowns": [
@@ -41,7 +41,7 @@ def quotes_json(summary: Summary) -> tuple[str, int]:
         ],
     }
     reviews = ",".join(packed[index] for index in sorted(packed))
-    return f"[{_json(index_)},[{reviews}]]", len(packed)
+    return f"[{_json(legend)},[{reviews}]]", len(packed)
 
 
 def _by_priority(summary: Summary, breakdowns: list[Breakdown]) -> Indexes:

@@ -72,6 +72,7 @@ class Summary:
     @cached_property
     def themes(self) -> Table:
         """The reviews that mention, complain about and praise each theme, most mentioned first."""
+        aspects = typical_aspects(self.reviews, self.members)
         table = []
         for (theme, polarity), members in self.members.items():
             if polarity is None:
@@ -84,7 +85,7 @@ class Summary:
                         "complaints": complaints,
                         "praise": praise,
                         "net_sentiment": (praise - complaints) / len(members),
-                        "aspects": ", ".join(typical_aspects(self.reviews, (theme, None), members)),
+                        "aspects": ", ".join(aspects[theme]),
                     }
                 )
         return table
