@@ -1,17 +1,16 @@
 """Opinions on aspects that the user names."""
 
-import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from aspectra.errors import AspectraError
 from aspectra.records import Opinion, Result, Span
 from aspectra.runtime.tasks import Classifier
-from aspectra.text import Sentence, split_words
+from aspectra.text import split_words
 from aspectra.themes.lists import MAX_THEMES
-from aspectra.themes.scoring import Scorer, embed_opinions, wordings
-from aspectra.themes.table import Table, fold
+from aspectra.themes.scoring import Scorer, Wording, embed_opinions, least_scores, wordings
+from aspectra.themes.table import Table, stem, stems
 
 MAX_NAME = 200
 
@@ -46,8 +45,17 @@ class NamedAspects:
         self._table = table
         self._classifier = classifier
         self._extracts = extracts
-        self._stems = [_stems(split_words(name)) for name in names]
         self._scorer = Scorer(table, dict.fromkeys(names, ""))
+        # GCAE's category form judges only the categories that it was trained on, and no terms.
+        term = Opinion(Span("a", 0, 1), None, "positive")
+        self._by_category = classifier is not None and not (extracts or classifier.covers(term))
+        if classifier and self._by_category:
+            for name in names:
+                if not classifier.covers(Opinion(None, None, "positive", category=name)):
+                    raise AspectraError(
+                        f"{name!r} is not a category of this model. Ask for those that its "
+                        "config.json lists under 'categories'."
+                    )
 
     def select(self, records: Sequence[Result]) -> list[list[Opinion]]:
         """From records with their extracted opinions, those on a name, which is their `theme`."""
@@ -64,36 +72,38 @@ class NamedAspects:
 
     def _about(self, record: Result) -> Iterator[Opinion]:
         text = split_words(record.text)
-        stems = _stems(text)
+        stemmed = tuple(map(stem, text.words))
+        opinions, worded = record.opinions, wordings(record)
         if not self._extracts:  # any word may then be the aspect that implies a name
-            words = (text.span(record.text, at, at) for at in range(len(stems)))
-            record = replace(record, opinions=[Opinion(word, None, None) for word in words])
-        scores = self._scorer(embed_opinions(self._table, wordings(record))).T.tolist()
-        for name, wanted, own in zip(self.names, self._stems, scores, strict=True):
+            spans = (text.span(record.text, at, at) for at in range(len(stemmed)))
+            opinions = [Opinion(span, None, None) for span in spans]
+            worded = (Wording(word, "", "", "") for word in text.words)
+        vectors = embed_opinions(self._table, worded)
+        scores = (self._scorer(vectors).T - least_scores(self._table, vectors)).tolist()
+        for name, wanted, own in zip(self.names, map(stems, self.names), scores, strict=True):
             mentions = [
                 text.span(record.text, at, at + len(wanted) - 1)
-                for at, stem in enumerate(stems)
-                if stem == wanted[0] and stems[at : at + len(wanted)] == wanted
+                for at, first in enumerate(stemmed)
+                if first == wanted[0] and stemmed[at : at + len(wanted)] == wanted
             ]
             near = {
                 opinion: score
-                for opinion, score in zip(record.opinions, own, strict=True)
+                for opinion, score in zip(opinions, own, strict=True)
                 if score >= self._table.config.implied and not _is_sibling(opinion.aspect, wanted)
             }
             if self._extracts:
-                opinions = _extracted(record.opinions, mentions, near)
+                found = _extracted(opinions, mentions, near)
             else:
-                opinions = self._to_classify(name, mentions, near)
-            yield from (replace(opinion, theme=name) for opinion in opinions)
+                found = self._to_classify(name, mentions, near)
+            yield from (replace(opinion, theme=name) for opinion in found)
 
     def _to_classify(
         self, name: str, mentions: Sequence[Span], near: dict[Opinion, float]
     ) -> list[Opinion]:
         """What to ask a model that finds nothing itself."""
-        assert self._classifier is not None
         if not mentions and not near:
             return []
-        if self._classifier.covers(Opinion(None, None, "positive", category=name)):
+        if self._by_category:
             return [Opinion(None, None, None, category=name)]
         return [Opinion(span, None, None) for span in mentions] or [max(near, key=near.__getitem__)]
 
@@ -103,27 +113,20 @@ def _extracted(
 ) -> list[Opinion]:
     # Where the text uses the name, other aspects are other things.
     found = dict.fromkeys(o for o in near if not (mentions and o.aspect))
-    for mention in mentions:
-        own = [o for o in opinions if (span := o.aspect or o.expression) and span.overlaps(mention)]
-        found |= dict.fromkeys(own or [Opinion(mention, None, None)])
-    return list(found)
+    unjudged = dict.fromkeys(mentions)
+    for opinion in opinions:
+        if span := opinion.aspect or opinion.expression:
+            first = bisect_right(mentions, span.start, key=lambda mention: mention.end)
+            after = bisect_left(mentions, span.end, key=lambda mention: mention.start)
+            for mention in mentions[first:after]:
+                found[opinion] = None
+                unjudged.pop(mention, None)
+    return [*found, *(Opinion(mention, None, None) for mention in unjudged)]
 
 
 def _is_sibling(aspect: Span | None, wanted: Sequence[str]) -> bool:
     """Whether an aspect is another of the same kind, as "dinner menu" is to "lunch menu"."""
     if aspect is None or len(wanted) < 2:
         return False
-    stems = _stems(split_words(aspect.text))
-    return len(stems) > 1 and stems[-1] == wanted[-1] and not set(stems[:-1]) & set(wanted)
-
-
-def _stems(sentence: Sentence) -> list[str]:
-    return [_stem(word) for word in sentence.words]
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    """A word without its case, accents or plural ending."""
-    word = word if word.isdigit() else fold(word.casefold())
-    word = re.sub(r"(?<=\w\w)ies$", "y", word)
-    return re.sub(r"(?<=ss|sh|ch|\wx)es$|(?<=\w[^s])s$", "", word)
+    own = stems(aspect.text)
+    return len(own) > 1 and own[-1] == wanted[-1] and not set(own[:-1]) & set(wanted)

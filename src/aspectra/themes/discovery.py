@@ -1,62 +1,158 @@
 """Find the themes of a set of reviews.
 
-A candidate is a name: an aspect that the reviews often use, or one of the table's topics. Names
-are chosen greedily by how much nearer each brings the opinions to some chosen name (facility
-location). Nothing is random, and the outcome is only a list of names and descriptions, which is
+A candidate is a name: one of the table's topics, or an aspect that the reviews often use. Names
+are chosen greedily, by how much nearer each brings the opinions to some chosen name (facility
+location). Nothing is random, and the outcome is only names and descriptions, which are then
 assigned like any list of the user's.
 """
 
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
 from aspectra.records import Result
-from aspectra.themes.scoring import Scorer, Wording, embed_opinions, wordings
-from aspectra.themes.table import Table, Vectors, words
+from aspectra.themes.scoring import Scorer, embed_opinions, least_scores, nearest, wordings
+from aspectra.themes.table import Table, stems
 
-MAX_DISCOVERED = 24
+MAX_DISCOVERED = 20
 SAMPLED_TEXTS = 6_000
-_OPINIONS_A_TEXT = 12
-_CANDIDATE_TERMS = 400
+_OPINIONS_A_TEXT = 10
+_CANDIDATE_TERMS = 300
 _DESCRIPTION_TERMS = 8
+_LEAST_SHARE = 0.004
+"""A theme must be in this many texts for each opinion of the sample, and in two at least."""
+_NEAR_ENOUGH = 0.15
+"""Nearness counts up to this far above the least score, so breadth beats a perfect fit."""
+_TOPIC_BONUS = 1.25
+"""A topic's name reads better than a term that covers about as much."""
+_REACH = 2
+"""A term stands for at most this many times its own opinions: "snacks" does not name all food."""
+_ALIKE = 0.45
+_GENERAL_SHARE = 0.33
+"""A term names the whole thing under review if this share of its opinions are general."""
+
+
+class _Term(NamedTuple):
+    text: str
+    opinions: list[int]
+    size: int
+    """The number of texts that use it."""
+    is_general: bool
 
 
 def discover(table: Table, results: Iterable[Result], limit: int) -> dict[str, str]:
-    sample = [
-        (index, wording)
-        for index, result in enumerate(_sample(results))
-        for wording in list(wordings(result))[:_OPINIONS_A_TEXT]
-    ]
-    if not sample:
-        return {}
-    worded = [wording for _, wording in sample]
-    vectors = embed_opinions(table, worded)
-    terms = Counter(_term(w.aspect) for w in worded if w.aspect)
-    names = [*table.config.topics, *(term for term, _ in terms.most_common(_CANDIDATE_TERMS))]
-    meanings = table.embed(names)
-    gain = np.maximum(meanings @ vectors.T - table.config.threshold, 0)
-    best = np.zeros(len(vectors), np.float32)
-    themes = {}
-    for _ in range(limit):
-        gains = np.maximum(gain - best, 0).sum(axis=1)
-        at = int(gains.argmax())
-        if gains[at] <= 0:
-            break
-        best = np.maximum(best, gain[at])
-        themes[names[at].capitalize()] = ""
-    return themes
+    sample = _Sample(table, results)
+    names = sample.choose_names(limit)
+    themes = sample.describe(names)
+    sizes = sample.sizes(themes)
+    return {name: themes[name] for name, size in sizes.most_common() if size >= sample.least_size}
 
 
-def _term(text: str) -> str:
-    return " ".join(text.lower().split())
+class _Sample:
+    """The opinions of the texts with the lowest hashes: the same in whatever order they come."""
+
+    def __init__(self, table: Table, results: Iterable[Result]) -> None:
+        texts = heapq.nsmallest(
+            SAMPLED_TEXTS,
+            (result for result in results if result.opinions),
+            lambda result: (crc32(result.text.encode(errors="replace")), result.text),
+        )
+        worded = [list(wordings(result))[:_OPINIONS_A_TEXT] for result in texts]
+        opinions = [wording for own in worded for wording in own]
+        self.table = table
+        self.least_size = max(2, round(_LEAST_SHARE * len(opinions)))
+        self.owners = [index for index, own in enumerate(worded) for _ in own]
+        self.vectors = embed_opinions(table, opinions)
+        self.least = least_scores(table, self.vectors)
+        part = np.maximum(nearest(self.vectors, table.topics), table.config.threshold)
+        self.general = nearest(self.vectors, table.general) > part
+        aspects = self._terms([wording.aspect for wording in opinions])
+        # If "hotel" is the whole thing under review, so is "motel".
+        wholes = [t.text for t in aspects if t.is_general and t.size >= 3 * self.least_size]
+        likeness = nearest(table.embed([term.text for term in aspects]), table.embed(wholes))
+        self.aspects = list(compress(aspects, likeness < table.config.duplicate))
+        self.expressions = self._terms([wording.expression for wording in opinions])
+
+    def choose_names(self, limit: int) -> list[str]:
+        config = self.table.config
+        terms = [t for t in self.aspects if t.size >= self.least_size and not t.is_general]
+        del terms[_CANDIDATE_TERMS:]
+        names = [*config.topics, *(term.text[0].upper() + term.text[1:] for term in terms)]
+        meanings = self.table.embed(names)
+        specific = np.flatnonzero(~self.general)
+        # Opinions that barely fit would add up to a theme about nothing.
+        nearness = meanings @ self.vectors[specific].T - (self.least[specific] + config.implied)
+        nearness = nearness.clip(0, _NEAR_ENOUGH) / _NEAR_ENOUGH  # [names, opinions]
+        worth = np.array([_TOPIC_BONUS] * len(config.topics) + [1.0] * len(terms))
+        ceilings = [np.inf] * len(config.topics) + [_REACH * len(term.opinions) for term in terms]
+        chosen: list[str] = []
+        while len(chosen) < min(limit, len(names)):
+            gains = worth * np.minimum(nearness.sum(axis=1), ceilings)
+            best = gains.argmax()
+            if gains[best] < 0.75 * self.least_size:
+                break
+            chosen.append(names[best])
+            worth[meanings @ meanings[best] >= config.duplicate] = 0
+            worth[[_is_within(name, names[best]) for name in names]] = 0
+            nearness -= nearness[best].copy()  # what each name would still add
+            np.maximum(nearness, 0, out=nearness)
+        return chosen
+
+    def describe(self, names: Sequence[str]) -> dict[str, str]:
+        """For each name, the commonest terms that belong to it and mean something like it."""
+        homes = Scorer(self.table, dict.fromkeys(names, "")).choose(self.vectors)
+        meanings = self.table.embed(names)
+        listed: list[list[str]] = [[] for _ in names]
+        for terms, room in (self.aspects, _DESCRIPTION_TERMS), (self.expressions, 4):
+            for term, vector in zip(terms, self.table.embed([t.text for t in terms]), strict=True):
+                [(home, count)] = Counter(homes[i] for i in term.opinions).most_common(1)
+                if (
+                    home >= 0
+                    and not term.is_general
+                    and 2 * count > len(term.opinions)
+                    and len(listed[home]) < room
+                    and vector @ meanings[home] >= _ALIKE
+                    and not any(_is_within(term.text, other) for other in listed[home])
+                ):
+                    listed[home].append(term.text)
+        return {name: ", ".join(own) for name, own in zip(names, listed, strict=True)}
+
+    def sizes(self, themes: dict[str, str]) -> Counter[str]:
+        """The number of texts that each theme is assigned in."""
+        names = list(themes)
+        homes = Scorer(self.table, themes).choose(self.vectors)
+        pairs = dict.fromkeys(zip(homes, self.owners, strict=True))
+        return Counter(names[home] for home, _ in pairs if home >= 0)
+
+    def _terms(self, spans: Sequence[str]) -> list[_Term]:
+        """The short, plain terms among `spans`, commonest first, as usually spelt."""
+        groups = defaultdict(list)
+        for index, span in enumerate(spans):
+            if len(span) <= 30 and span.isprintable() and span[:1].isalpha() and span[-1].isalnum():
+                groups[stems(span)].append(index)
+        terms = []
+        for key, own in groups.items():
+            size = len({self.owners[index] for index in own})
+            if size > self.least_size / 5 and all(map(_is_plain, key)):
+                [(text, _)] = Counter(_uncapitalised(spans[i]) for i in own).most_common(1)
+                terms.append(_Term(text, own, size, self.general[own].mean() >= _GENERAL_SHARE))
+        return sorted(terms, key=lambda term: -term.size)
 
 
-def _sample(results: Iterable[Result]) -> list[Result]:
-    """The texts with the lowest hashes: the same ones in whatever order the results come."""
-    judged = (result for result in results if result.opinions)
-    return heapq.nsmallest(
-        SAMPLED_TEXTS, judged, lambda r: (crc32(r.text.encode(errors="replace")), r.text)
-    )
+def _is_within(term: str, broader: str) -> bool:
+    """Whether a term only narrows another, as "standard rooms" does "room"."""
+    return stems(term)[-len(stems(broader)) :] == stems(broader)
+
+
+def _is_plain(word: str) -> bool:
+    return word[0].isalpha() or word == "-"
+
+
+def _uncapitalised(term: str) -> str:
+    """In lower case, unless it is an abbreviation such as "TV"."""
+    return term if term.isupper() and len(term) <= 3 else " ".join(term.lower().split())

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,8 @@ from aspectra.themes.table import Bag, Table, Vectors, unit
 
 _REACH = 120
 """Characters of context on each side of an expression, where no stop comes sooner."""
+_GENERAL_LEAD = 0.8
+"""A theme must fit this well, compared with the whole: "Great place" is about no part of it."""
 _SENTENCE_END = re.compile(r"[.!?](?!\d)|[\n。！？<>]")
 _CLAUSE_END = re.compile(r"[,;:()，；、：]| (?:and|but|though|although|while|whereas|yet|-) ", re.I)
 _PHRASE_END = re.compile(r"[,;:./&|()\n，；、：。]| (?:and|or) ", re.I)
@@ -63,6 +64,18 @@ def embed_opinions(table: Table, opinions: Iterable[Wording]) -> Vectors:
     return unit(table.add(bags, weights), config.damping)
 
 
+def least_scores(table: Table, opinions: Vectors) -> Vectors:
+    """The score that each opinion needs. It is higher if something else fits plainly."""
+    topical = table.config.threshold + table.config.rivalry * nearest(opinions, table.topics)
+    least: Vectors = np.maximum(topical, _GENERAL_LEAD * nearest(opinions, table.general))
+    return least
+
+
+def nearest(opinions: Vectors, meanings: Vectors) -> Vectors:
+    scores: Vectors = (opinions @ meanings.T).max(axis=1, initial=0)
+    return scores
+
+
 def phrases(name: str, description: str) -> list[str]:
     """The name, and each thing that the name or the description lists."""
     parts = _PHRASE_END.split(f"{name},{description}")
@@ -77,25 +90,32 @@ class Scorer:
     """
 
     def __init__(self, table: Table, themes: Mapping[str, str]) -> None:
-        self._config = config = table.config
+        self._table = table
+        config = table.config
         names, descriptions = table.embed(list(themes)), table.embed(list(themes.values()))
         self.meanings = unit(config.name_weight * names + (1 - config.name_weight) * descriptions)
         listed = [phrases(*theme) for theme in themes.items()]
         self._phrases = table.embed([phrase for own in listed for phrase in own])
-        self._starts = list(accumulate(map(len, listed), initial=0))[:-1]
+        self._starts = np.cumsum([0, *map(len, listed)])[:-1]
+        self._overall = nearest(names, table.general[:1]) >= config.duplicate
 
     def __call__(self, opinions: Vectors) -> Vectors:
         """[opinions, size] to [opinions, themes]."""
-        nearest = np.maximum.reduceat(opinions @ self._phrases.T, self._starts, axis=1)
-        share = self._config.phrase_weight
-        scores: Vectors = share * nearest + (1 - share) * (opinions @ self.meanings.T)
+        if not len(self.meanings):
+            return np.zeros((len(opinions), 0), np.float32)
+        single = np.maximum.reduceat(opinions @ self._phrases.T, self._starts, axis=1)
+        share = self._table.config.phrase_weight
+        scores: Vectors = share * single + (1 - share) * (opinions @ self.meanings.T)
+        if self._overall.any():
+            general = nearest(opinions, self._table.general)[:, None]
+            scores = np.where(self._overall, np.maximum(scores, general), scores)
         return scores
 
     def choose(self, opinions: Vectors) -> list[int]:
         """The index of each opinion's theme, or -1."""
-        if not self._starts:
+        if not len(self.meanings):
             return [-1] * len(opinions)
         scores = self(opinions)
-        fits = scores.max(axis=1) >= self._config.threshold
+        fits = scores.max(axis=1) >= least_scores(self._table, opinions)
         chosen: list[int] = np.where(fits, scores.argmax(axis=1), -1).tolist()
         return chosen

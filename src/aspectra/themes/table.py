@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -16,6 +16,7 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from aspectra.runtime.folder import TOKENIZER, Settings, reading
+from aspectra.text import split_words
 
 FOLDER = "themes"
 SETTINGS = "table.json"
@@ -44,14 +45,16 @@ class TableConfig(Settings):
     """The share of a score that comes from the nearest single phrase of a theme."""
     threshold: float = 0.4
     """The least score at which an opinion gets a theme."""
-    implied: float = 0.55
-    """The least score at which an opinion is about an aspect that the text does not name."""
-    duplicate: float = 0.7
+    rivalry: float = 0.0
+    """What the threshold rises by, times the opinion's nearness to its nearest topic."""
+    implied: float = 0.12
+    """What it rises by again before an opinion is about an aspect that the text does not name."""
+    duplicate: float = 0.65
     """The similarity at which two discovered themes are one."""
     topics: tuple[str, ...] = ()
     """Readable names that discovery may use beside the reviews' own words."""
     general: tuple[str, ...] = ()
-    """Words for the whole thing under review. An opinion of the whole makes no theme."""
+    """Words for the whole thing under review, "overall" first. It is no theme unless listed."""
 
 
 def words(text: str) -> list[str]:
@@ -64,6 +67,19 @@ def fold(word: str) -> str:
         return "0"
     letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word))
     return unicodedata.normalize("NFC", letters)
+
+
+@lru_cache(maxsize=10_000)
+def stems(term: str) -> tuple[str, ...]:
+    return tuple(map(stem, split_words(term).words))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """A word without its case, accents or plural ending."""
+    word = word if word.isdigit() else fold(word.casefold())
+    word = re.sub(r"(?<=\w\w)ies?$", "y", word)
+    return re.sub(r"(?<=ss|sh|ch|\wx)es?$|(?<=\w[^s])s$", "", word)
 
 
 def unit(vectors: Vectors, damping: float = 0.0) -> Vectors:
@@ -105,6 +121,14 @@ class Table:
         codes = np.rint(self.vectors / scales[:, None]).astype(np.int8)
         save_file({"codes": codes, "scales": scales}, folder / VECTORS)
 
+    @cached_property
+    def topics(self) -> Vectors:
+        return self.embed(self.config.topics)
+
+    @cached_property
+    def general(self) -> Vectors:
+        return self.embed(self.config.general)
+
     def rows(self, text: str) -> list[int]:
         return list(chain.from_iterable(map(self._word, words(text))))
 
@@ -134,10 +158,8 @@ class Table:
         return sums
 
     def _look_up(self, word: str) -> tuple[int, ...]:
-        if self._spare:  # a table of whole words; word pieces are read as their encoder read them
-            word = fold(word)
-        rows = self.tokenizer.encode(word, add_special_tokens=False).ids
+        rows = self.tokenizer.encode(fold(word)).ids
         if self._spare and rows == [self._unknown]:
-            first, second = divmod(crc32(word.removesuffix("s").encode()), len(self._spare))
+            first, second = divmod(crc32(stem(word).encode()), len(self._spare))
             return self._spare[first % len(self._spare)], self._spare[second]
         return tuple(rows)
