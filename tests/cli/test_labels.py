@@ -101,4 +101,4 @@ def test_train_passes_its_settings_on(command, tiny_encoder):
     settings = json.loads(Path("mine/config.json").read_text())["settings"]
     assert (code, settings["widths"], settings["gate"]) == (0, [2, 3], "glu")
     assert "row 4: the aspect 'waiter' is not in" in out
-    assert "labelled:" not in command("evaluate labels.csv --model mine --examples 0")[1]
+    assert "\npolarity    accuracy" in command("evaluate labels.csv --model mine")[1]

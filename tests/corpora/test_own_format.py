@@ -63,6 +63,8 @@ def test_zero_and_one_alone_are_ambiguous():
         ("👍 Solid hinge.", {"start": 9, "end": 14, "text": "hinge"}, (8, 13), ["mended"]),
         ("👍👍👍 ab ab", {"start": 7, "end": 9, "text": "ab"}, (7, 9), []),
         ("👍👍👍👍 ab ab ab", {"start": 9, "end": 11, "text": "ab"}, (5, 7), ["mended"]),
+        ("👍 Solid hinge, weak lid.", {"start": 9, "end": 14}, (8, 13), ["mended"]),
+        ("Solid hinge.", {"start": 6, "end": 10}, (6, 10), ["doubtful"]),
         ("Solid hinge.", {"start": 5, "end": 11}, (6, 11), ["mended"]),
         ("Solid hinge.", {"start": 6.0, "end": "11"}, (6, 11), []),
         ("Solid hinge.", {"start": 0, "end": 5, "text": "hinge"}, (6, 11), ["mended"]),
@@ -165,6 +167,6 @@ def test_any_span_either_slices_the_text_or_is_reported(text, words, start, end)
     opinion, notes = read(text, aspect={"text": words, "start": start, "end": end})
     if span := opinion.aspect:
         assert text[span.start : span.end] == span.text != ""
-        assert (span.start, span.end) == (start, end) or notes == ["mended"]
+        assert (span.start, span.end) == (start, end) or "mended" in notes
     else:
         assert notes == ["unusable"]

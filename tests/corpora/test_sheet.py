@@ -63,7 +63,7 @@ def test_a_missing_or_empty_column_is_unlabelled(read, header):
     [record] = labels.records
     assert [opinion.aspect.start for opinion in record.opinions] == [10, 39]
     assert record.unlabelled == {"expression"}
-    assert notes(labels) == [("guessed", 2), ("guessed", 3)]
+    assert notes(labels) == [("doubtful", 2), ("doubtful", 3)]
 
 
 def test_offsets_choose_the_mention(read):

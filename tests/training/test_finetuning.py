@@ -67,4 +67,4 @@ def test_a_change_of_less_than_half_a_step_survives_quantisation():
     layer.weight.copy_(start + change)
     torch.testing.assert_close(quantised()[0], start)
     finetuning.round_at_random(layer)
-    assert (quantised()[0] - start).sum() == pytest.approx(change.sum(), rel=0.1)
+    assert ((quantised()[0] - start).sum() / change.sum()).item() == pytest.approx(1, rel=0.1)

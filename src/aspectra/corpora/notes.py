@@ -8,7 +8,7 @@ from aspectra.errors import AspectraError
 from aspectra.records import Result
 
 Kind = Literal[
-    "refused", "unusable", "skipped", "adjusted", "mended", "guessed", "duplicate", "overlap"
+    "refused", "unusable", "skipped", "adjusted", "mended", "doubtful", "duplicate", "overlap"
 ]
 
 HEADINGS: dict[Kind, str] = {
@@ -17,7 +17,7 @@ HEADINGS: dict[Kind, str] = {
     "skipped": "Rows left out",
     "adjusted": "Labels that the model learns in part",
     "mended": "Offsets mended",
-    "guessed": "Labels whose place was guessed",
+    "doubtful": "Labels whose place is in doubt",
     "duplicate": "Repeated texts",
     "overlap": "Left out of training, since the dev data has them too",
 }

@@ -29,8 +29,8 @@ def _for_classifier(classifier: Classifier, record: Result, family: str) -> Iter
     for opinion in record.opinions:
         if not classifier.covers(opinion):
             name = opinion.anchor.text if opinion.anchor else opinion.category
-            lack = "a polarity that it knows" if opinion.aspect else "a named aspect"
-            yield "unusable", f"{family} needs {lack}, and the label {quoted(name)} has none"
+            why = "is not an aspect and polarity of the kind that it learns"
+            yield "unusable", f"for {family}, the {opinion.polarity} label {quoted(name)} {why}"
 
 
 def _for_extractor(model: Model[Any, Any], record: Result) -> Iterator[Finding]:
@@ -69,4 +69,4 @@ def _spans(
             yield "adjusted", f"{name} runs past its sentence, and is cut there"
         elif (start, end) != (span.start, span.end):
             whole = " ".join(sentence.words[first : last + 1])
-            yield "adjusted", f"{name} ends inside a word, and is learned as {quoted(whole)}"
+            yield "adjusted", f"{name} is learned in whole words, as {quoted(whole)}"

@@ -26,7 +26,7 @@ from aspectra.records import PARTS, Result
 from aspectra.tables.formats import parquet, workbook
 from aspectra.tables.source import Source
 
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_JSON = re.compile(r'\s*(?:(?:```|#|//).*\n)?(?:\[\s*)?\{\s*"')  # a stray first line is named
 _XML = re.compile(r"\s*<(?:\?xml|sentences|Reviews)")
 _LINE_END = re.compile(r"\r\n?")
 _BENCHMARKS = documents.READERS | parsed.READERS

@@ -30,7 +30,7 @@ _QUOTES = re.compile("['‘’\"“”]")
 
 def polarity(label: object) -> Polarity:
     try:
-        return _POLARITIES[str(label).strip().lower()]
+        return _POLARITIES[unicodedata.normalize("NFKC", str(label)).strip().rstrip(".").lower()]
     except KeyError:
         raise ValueError(
             f"{quoted(label)} is not a polarity; use positive, negative or neutral"
@@ -98,8 +98,7 @@ def numbered(items: Iterable[T]) -> Iterator[T]:
     except _RowError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, SyntaxError) as error:
-        cause = error if type(error) is ValueError else f"it does not fit the format ({error})"
-        raise _RowError(f"row {done + 1}: {cause}") from error
+        raise _RowError(f"row {done + 1}: it does not fit the format ({error})") from error
 
 
 def by_text(labels: Iterable[tuple[str, Opinion]], convention: str) -> Iterator[Result]:

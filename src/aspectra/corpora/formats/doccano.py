@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from aspectra.corpora.formats.common import from_utf16, to_utf16
-from aspectra.corpora.formats.draft import Draft, Mention, offset
+from aspectra.corpora.formats.draft import Draft, Mention
 from aspectra.corpora.formats.items import Item, Rows, each, expect
 from aspectra.corpora.formats.marks import Mark, Marked, from_opinions, to_drafts
 from aspectra.corpora.notes import Note
@@ -23,7 +23,7 @@ def _line(row: int, item: Item) -> Marked:
     else:
         spans = item["label"] if "label" in item else item["labels"]
         ids = list(range(len(spans)))
-    given = [(offset(start) or 0, offset(end) or 0) for start, end, _ in spans]
+    given = [(int(start), int(end)) for start, end, _ in spans]
     marked = Marked(Draft(text, row))
     if (bounds := _code_points(text, given)) != given:
         marked.draft.note("mended", "the offsets were counted in UTF-16 units")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from aspectra.corpora.formats.common import from_utf16, occurrences, polarity, to_utf16
 from aspectra.corpora.notes import Kind, Note, quoted
 from aspectra.records import Opinion, Part, Result, Span
+from aspectra.tables.cells import is_missing
 
 _INSIDE_WORD = re.compile("(?<=[A-Za-z])[a-z]")
 
@@ -82,7 +83,9 @@ class Draft:
         self._taken.add(key(aspect, expression))
         lone = None if aspect and expression else aspect or expression
         if lone and (count := len(aspects) * len(expressions)) > 1:
-            self.note("guessed", f"{quoted(lone.text)} occurs {count} times; taken at {lone.start}")
+            self.note(
+                "doubtful", f"{quoted(lone.text)} occurs {count} times; taken at {lone.start}"
+            )
         return aspect, expression
 
     def _places(self, part: Part, mention: Mention | None) -> list[Span | None]:
@@ -91,9 +94,13 @@ class Draft:
             return [None]
         text, (words, start, end) = self.record.text, mention
         if words is None:
-            if start is None or end is None or not (span := _cut(text, start, end)):
+            readings = [] if start is None or end is None else _readings(text, start, end)
+            if not readings:
                 self.note("unusable", f"the {part} at {start} to {end} marks no words of the text")
                 return []
+            span = min(readings, key=lambda reading: _cuts_a_word(text, reading))
+            if _cuts_a_word(text, span):
+                self.note("doubtful", f"the {part} {quoted(span.text)} is only part of a word")
         elif not (found := _found(text, words, start)):
             self.note("unusable", f"the {part} {quoted(words)} is not in {quoted(text)}")
             return []
@@ -101,8 +108,8 @@ class Draft:
             return [*found]
         else:
             end = start + len(words) if end is None else end
-            readings = _cut(text, start, end), _cut(text, *from_utf16(text, start, end))
-            same = (s for s in readings if s and s.text.lower() == words.strip().lower())
+            readings = _readings(text, start, end)
+            same = (s for s in readings if s.text.lower() == words.strip().lower())
             span = next(same, None) or min(found, key=lambda s: abs(s.start - start))
         if (span.start, span.end) != (start, end):
             moved = f"from {start}-{end} to {span.start}-{span.end}"
@@ -120,6 +127,16 @@ def _found(text: str, words: str, start: int | None) -> list[Span]:
     ]
 
 
+def _readings(text: str, start: int, end: int) -> list[Span]:
+    """What the offsets mark as code points, and as UTF-16 units."""
+    spans = _cut(text, start, end), _cut(text, *from_utf16(text, start, end))
+    return [span for span in spans if span]
+
+
+def _cuts_a_word(text: str, span: Span) -> bool:
+    return any(_INSIDE_WORD.match(text, at) for at in (span.start, span.end))
+
+
 def _cut(text: str, start: int, end: int) -> Span | None:
     """The span without white space at its ends, which a drag of the mouse often takes along."""
     if not 0 <= start < end <= len(text) or not (words := text[start:end].strip()):
@@ -130,7 +147,7 @@ def _cut(text: str, start: int, end: int) -> Span | None:
 
 def offset(value: object) -> int | None:
     """A whole number, which a spreadsheet or pandas may have turned into `8.0`."""
-    if value is None or value == "":
+    if is_missing(str(value)):
         return None
     try:
         if (number := float(str(value))).is_integer():

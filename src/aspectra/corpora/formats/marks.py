@@ -126,7 +126,7 @@ class _Scheme:
         aspects = [k for k in marks if roles[k] == "aspect"]
         for key in (k for k in marks if aspects and roles[k] == "expression"):
             if len(aspects) > 1:
-                text.draft.note("guessed", "an unlinked expression went to the nearest aspect")
+                text.draft.note("doubtful", "an unlinked expression went to the nearest aspect")
             gaps = [_gap(marks[aspect].mention, marks[key].mention) for aspect in aspects]
             yield aspects[gaps.index(min(gaps))], key, []
 

@@ -136,7 +136,7 @@ def _add(draft: Draft, cells: Cells, used: set[str]) -> None:
 
 def _mention(text: str, cells: Cells, part: Part, used: set[str]) -> Mention | None:
     start, end = (cells.get(f"{part}_{side}", "") for side in ("start", "end"))
-    bounds = [None if is_missing(cell) else offset(cell) for cell in (start, end)]
+    bounds = [offset(start), offset(end)]
     if part not in used:
         return None if bounds[0] in (None, -1) else Mention(None, *bounds)
     words = cells[part].strip()
