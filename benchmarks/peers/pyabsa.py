@@ -64,21 +64,20 @@ def train() -> None:
     torch.manual_seed(0)
     tokenizer, encoder = AutoTokenizer.from_pretrained(BERT), AutoModel.from_pretrained(BERT)
     config = atepc.ATEPCConfigManager.get_atepc_config_english()
-    config.args.update(  # what its trainer would have filled in
-        model=atepc.ATEPCModelList.FAST_LCF_ATEPC,
-        model_name="fast_lcf_atepc",
-        pretrained_bert=BERT,
-        max_seq_len=80,
-        hidden_dim=encoder.config.hidden_size,
-        sep_indices=tokenizer.sep_token_id,
-        label_list=TAGS,
-        num_labels=len(TAGS) + 1,
-        output_dim=len(POLARITIES),
-        index_to_label=dict(enumerate(POLARITIES)),
-        label_to_index={name: index for index, name in enumerate(POLARITIES)},
-        device="cpu",
-        save_mode=1,
-    )
+    # What its trainer would have filled in
+    config.model = atepc.ATEPCModelList.FAST_LCF_ATEPC
+    config.model_name = "fast_lcf_atepc"
+    config.pretrained_bert = BERT
+    config.max_seq_len = 80
+    config.hidden_dim = encoder.config.hidden_size
+    config.sep_indices = tokenizer.sep_token_id
+    config.label_list = TAGS
+    config.num_labels = len(TAGS) + 1
+    config.output_dim = len(POLARITIES)
+    config.index_to_label = dict(enumerate(POLARITIES))
+    config.label_to_index = {name: index for index, name in enumerate(POLARITIES)}
+    config.device = "cpu"
+    config.save_mode = 1
     model = config.model(encoder, config).eval()
     fit_tagger(model, tokenizer, json.loads(Path(LABELS).read_bytes()))
     save_model(config, model, tokenizer, f"{WEIGHTS}/")
