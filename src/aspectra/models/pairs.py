@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 import torch
@@ -9,7 +10,7 @@ from pydantic import Field
 from torch import Tensor
 
 from aspectra.errors import AspectraError
-from aspectra.metrics import labelled_for
+from aspectra.metrics import best_threshold, exact_match, labelled_for
 from aspectra.models.base import Model
 from aspectra.records import Opinion, Result
 from aspectra.runtime.folder import Settings
@@ -83,6 +84,13 @@ class PairModel(Model[Config, tuple[Input, Labels]], Generic[Config, Input]):
 
     def predictor(self) -> "PairExtractor[Input]":
         return PairExtractor(self, self.config.threshold, bool(self.config.lone_terms))
+
+    def tune(self, dev: Sequence[Result]) -> None:
+        """Set the threshold to the one with the best pair F1."""
+        candidates = PairExtractor(self, threshold=0.1, lone_terms=False).extract(dev)
+        pair_scores = partial(exact_match, task="pair")
+        threshold = best_threshold(dev, candidates, self.config.threshold, pair_scores)
+        self.config = self.config.model_copy(update={"threshold": threshold})
 
 
 class PairExtractor(Generic[Input]):

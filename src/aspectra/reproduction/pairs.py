@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aspectra.records import Result
+from aspectra.records import Part, Result
 from aspectra.reproduction.plan import Data, benchmark
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -17,6 +17,7 @@ NOTE = (
     "pairs share a term. Variants named `minilm` use all-MiniLM-L6-v2, and the others "
     "bert-base-uncased."
 )
+_UNSCORED: dict[str, Part] = {"aspects": "expression", "expressions": "aspect"}
 
 
 def load_pairs(name: str) -> Data:
@@ -29,7 +30,7 @@ def load_pairs(name: str) -> Data:
     test = _pairs_only(tests["test"])
     scored = {"test": test, "shared": [record for record in test if _shares_a_term(record)]}
     if any(not (o.aspect and o.expression) for record in tests["test"] for o in record.opinions):
-        for title, other in ("aspects", "expression"), ("expressions", "aspect"):
+        for title, other in _UNSCORED.items():
             scored[title] = [replace(r, unlabelled=r.unlabelled | {other}) for r in tests["test"]]
     return Data(train, _pairs_only(dev), scored)
 

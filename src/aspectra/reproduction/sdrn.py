@@ -1,4 +1,4 @@
-"""SDRN's three SemEval sets and its ablations. JDPA and MPQA are not publicly downloadable."""
+"""SDRN's three SemEval sets and its ablations. JDPA and MPQA must be had from their owners."""
 
 from typing import Any
 
@@ -17,6 +17,7 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm-no-esm-rsm": {"esm": False, "rsm": False},
     "minilm-3-steps": {"steps": 3},
     "minilm-code-loss": {"relation_loss": "code"},
+    "minilm-dropout-0.5": {"dropout": 0.5},
 }
 
 PLAN = Plan(

@@ -53,7 +53,7 @@ PLAN = Plan(
             for variant, changes in _ABLATIONS.items()
         ),
         Experiment(
-            "towe/15res", "minilm-short", 3, {"encoder": SMALL_ENCODER}, {"epochs": 6}, (1,)
+            "towe/15res", "minilm-short", 3, {"encoder": SMALL_ENCODER}, {"epochs": 5}, (1,)
         ),
     ],
     load=load_pairs,

@@ -72,7 +72,7 @@ class SDRN(PairModel[SDRNConfig, Words]):
         if self.config.relation_loss == "paper":
             summed = F.binary_cross_entropy(attention, links.to(attention), reduction="sum")
             return entity_loss + summed / len(batch)
-        weights = torch.where(links, 1, 0.01) * (mask[:, None] & mask[:, :, None])
+        weights: Tensor = torch.where(links, 1, 0.01) * (mask[:, None] & mask[:, :, None])
         each = F.softplus(torch.where(links, 1 - 2 * attention, 2 * attention - 1))
         return entity_loss + 9 * (weights * each).sum() / weights.sum()
 

@@ -28,7 +28,8 @@ class SDRNConfig(PairConfig):
     """β. Weaker attention is not passed on."""
     relation_loss: Literal["paper", "code"] = "paper"
     """The paper's cross-entropy, or the class-weighted form in its authors' code."""
-    dropout: float = Field(default=0.5, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    """The authors use 0.5, with which links are learned more slowly."""
 
 
 class RelationUnit(nn.Module):
@@ -45,7 +46,7 @@ class RelationUnit(nn.Module):
         keys = self.key(channel)
         sentences, queries = rows.nonzero()[:, 0], self.query(channel[rows])
         size = max(BLOCK_VALUES // keys[0].numel(), 1)
-        blocks = zip(queries.split(size), sentences.split(size), strict=True)
+        blocks = zip(torch.split(queries, size), torch.split(sentences, size), strict=True)
         if torch.is_grad_enabled() and len(queries) > size:
             # Keeping each block for the backward pass would undo the bound on memory.
             scores = [checkpoint(self._scores, keys, *b, use_reentrant=False) for b in blocks]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -11,9 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from aspectra.metrics import best_threshold, exact_match
 from aspectra.models.base import Schedule
-from aspectra.models.pairs import Found, Labels, PairExtractor, PairModel, Term, fitted
+from aspectra.models.pairs import Found, Labels, PairModel, Term, fitted
 from aspectra.models.synfue.config import SynFueConfig
 from aspectra.models.synfue.fusion import (
     FIRST_LABEL,
@@ -104,7 +102,7 @@ class SynFue(PairModel[SynFueConfig, Tree]):
         pieces = stack([tree.pieces for tree in batch])
         states = self.encoder(self.tensor(pieces.ids), self.tensor(pieces.lengths))
         first, last = pieces.first[:, 1:], pieces.last[:, 1:]
-        rows, positions = np.indices(first.shape)
+        rows, positions = np.mgrid[: len(first), : first.shape[1]]
         words = span_max(states, self.tensor(np.stack([rows, first, last], 2).reshape(-1, 3)))
 
         mask = first > 0
@@ -137,8 +135,12 @@ class SynFue(PairModel[SynFueConfig, Tree]):
         found = torch.cat([pairs.terms[pairs.aspect], pairs.terms[pairs.expression]], 1)
         linked = (found[:, None] == self.tensor(links).view(-1, 6)).all(2).any(1)
         drawn = sample_negatives(linked, found[:, 0], config.negatives)
-        pair_loss = F.binary_cross_entropy_with_logits(scores, linked.float(), reduction="none")
-        return F.cross_entropy(logits, gold) + pair_loss[drawn].sum() / drawn.sum().clamp(min=1)
+        pair_loss = F.binary_cross_entropy_with_logits(
+            scores[drawn], linked[drawn].float(), reduction="sum"
+        )
+        # Sums, not means: a sentence has some thirty spans for each pair, and the mean over them
+        # is drowned by the pairs' gradient in the layers that both share.
+        return (F.cross_entropy(logits, gold, reduction="sum") + pair_loss) / len(batch)
 
     def _gold_kinds(self, labels: Sequence[Labels], spans: Tensor) -> Tensor:
         """A term that is longer than any span is left out."""
@@ -169,13 +171,6 @@ class SynFue(PairModel[SynFueConfig, Tree]):
         both = list(zip(aspects, expressions, strict=True))
         grids = scores.sigmoid().cpu().split([len(a) * len(e) for a, e in both])
         return [Found(a, e, g.view(len(a), len(e))) for (a, e), g in zip(both, grids, strict=True)]
-
-    def tune(self, dev: Sequence[Result]) -> None:
-        """Set the threshold to the one with the best pair F1."""
-        candidates = PairExtractor(self, threshold=0.1, lone_terms=False).extract(dev)
-        pair_scores = partial(exact_match, task="pair")
-        threshold = best_threshold(dev, candidates, self.config.threshold, pair_scores)
-        self.config = self.config.model_copy(update={"threshold": threshold})
 
 
 def _parsed(config: SynFueConfig, records: Sequence[Result]) -> list[list[tuple[Sentence, Parse]]]:

@@ -98,7 +98,7 @@ class CrossAttention(nn.Module):
 
 def _attend_within(projected: Tensor, groups: Tensor) -> Tensor:
     """Self-attention among the cells of each group, from their queries, keys and values."""
-    _, group, sizes = groups.unique(return_inverse=True, return_counts=True)
+    _, group, sizes = torch.unique(groups, return_inverse=True, return_counts=True)
     in_order, order = group.sort()
     slot = torch.empty_like(group).index_put((order,), ranks(in_order))
     padded = projected.new_zeros(len(sizes), int(sizes.max()), projected.shape[1])
