@@ -1,5 +1,6 @@
 """From the span model's pair scores to opinions."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,6 +54,15 @@ class Finding:
 
 def _overlap(one: Bounds, other: Bounds) -> bool:
     return one[0] <= other[1] and other[0] <= one[1]
+
+
+def calibrate(confidence: float, slope: float, intercept: float) -> float:
+    return 1 / (1 + math.exp(-slope * log_odds(confidence) - intercept))
+
+
+def log_odds(confidence: float) -> float:
+    confidence = min(confidence, 0.999)  # pooled probability can reach 1
+    return math.log(confidence / (1 - confidence))
 
 
 def decode(scores: Scores, n_sentences: int) -> list[list[Finding]]:

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from aspectra.records import POLARITIES, Opinion, Result, Span
-from aspectra.runtime.decoding import IMPLICIT, Bounds, Finding, Scores, decode
+from aspectra.runtime.decoding import IMPLICIT, Bounds, Finding, Scores, calibrate, decode
 from aspectra.runtime.folder import Settings
 from aspectra.text import Sentence, split_sentences
 from aspectra.text.alignment import home
@@ -28,6 +28,8 @@ class SpanConfig(Settings):
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     conventions: dict[str, float] = Field(default={DEFAULT_CONVENTION: 0.5}, min_length=1)
     """The confidence threshold of each labelling convention. The first is the default."""
+    calibration: tuple[float, float] = (1.0, 0.0)
+    """Platt's slope and intercept, for the log-odds of the default convention's confidences."""
     categories: tuple[str, ...] = ()
     max_span_words: int = 12
     detector_size: int = 128
@@ -77,9 +79,12 @@ class SpanPredictor:
         for index, sentence, query in asked:
             for finding in sorted(findings[query], key=_reading_order):
                 anchor = finding.expression[0] or finding.aspect[0] or sentence.core.start + 1
-                confident = finding.confidence >= self._thresholds[query.convention]
-                if confident and anchor - 1 in sentence.core:
-                    opinions[index].append(self._opinion(records[index].text, sentence, finding))
+                confidence = finding.confidence
+                if query.convention == 0:
+                    confidence = calibrate(confidence, *self.config.calibration)
+                if confidence >= self._thresholds[query.convention] and anchor - 1 in sentence.core:
+                    text = records[index].text
+                    opinions[index].append(self._opinion(text, sentence, finding, confidence))
         return opinions
 
     def classify(self, records: Sequence[Result]) -> list[list[Opinion]]:
@@ -140,7 +145,9 @@ class SpanPredictor:
             future.result()
         return answers
 
-    def _opinion(self, text: str, sentence: Sentence, finding: Finding) -> Opinion:
+    def _opinion(
+        self, text: str, sentence: Sentence, finding: Finding, confidence: float
+    ) -> Opinion:
         aspect, expression = (
             sentence.span(text, first - 1, last - 1) if first else None
             for first, last in (finding.aspect, finding.expression)
@@ -150,7 +157,7 @@ class SpanPredictor:
             aspect,
             expression,
             POLARITIES[finding.polarity],
-            round(finding.confidence, 3),
+            round(confidence, 3),
             category=categories[finding.category] if categories else None,
         )
 

@@ -1,0 +1,36 @@
+"""Rebuild the bundled model: python -m recipes.english REVIEWS [--exclude TEXTS.jsonl ...]
+
+Stop it at any time; the same command goes on from the last checkpoint.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from aspectra.runtime.folder import BUNDLED
+from recipes.english import labels, stages
+from recipes.english.pool import gather
+from recipes.english.ship import ship
+
+
+def texts(paths: list[Path]) -> Iterator[str]:
+    for path in paths:
+        for line in path.read_text(encoding="utf-8").splitlines():
+            text = json.loads(line)["text"]
+            yield from (text, *labels.sentences(text))
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("reviews", type=Path, help="a folder of .jsonl.gz files, a JSON string a line")
+parser.add_argument(
+    "--exclude", type=Path, nargs="*", default=[], help="test cases whose `text` must not train"
+)
+parser.add_argument("--work", type=Path, default=Path("runs/english"), help="for checkpoints")
+parser.add_argument("--output", type=Path, default=BUNDLED)
+parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
+args = parser.parse_args()
+
+pool = gather(args.reviews, args.work, texts(args.exclude))
+print("Training texts:", {convention: len(records) for convention, records in pool.train.items()})
+ship(stages.train(pool, args.work, args.device), pool, args.output)
