@@ -9,7 +9,6 @@ assigned like any list of the user's.
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import compress
 from typing import NamedTuple
 from zlib import crc32
 
@@ -26,14 +25,15 @@ _CANDIDATE_TERMS = 300
 _DESCRIPTION_TERMS = 8
 _LEAST_SHARE = 0.004
 """A theme must be in this many texts for each opinion of the sample, and in two at least."""
+_CLEAR_FIT = 0.14
 _NEAR_ENOUGH = 0.15
-"""Nearness counts up to this far above the least score, so breadth beats a perfect fit."""
-_TOPIC_BONUS = 1.25
-"""A topic's name reads better than a term that covers about as much."""
+"""Nearness counts over this range, from a clear fit upwards: breadth beats a perfect fit."""
+_BONUS = 1.25
+"""A topic's name reads better than a term, and better still if the reviews use it too."""
 _REACH = 2
 """A term stands for at most this many times its own opinions: "snacks" does not name all food."""
 _ALIKE = 0.45
-_GENERAL_SHARE = 0.33
+_GENERAL_SHARE = 0.4
 """A term names the whole thing under review if this share of its opinions are general."""
 
 
@@ -49,8 +49,12 @@ def discover(table: Table, results: Iterable[Result], limit: int) -> dict[str, s
     sample = _Sample(table, results)
     names = sample.choose_names(limit)
     themes = sample.describe(names)
-    sizes = sample.sizes(themes)
-    return {name: themes[name] for name, size in sizes.most_common() if size >= sample.least_size}
+    return {
+        name: themes[name]
+        for name, size in sample.sizes(themes).most_common()
+        # A small topic that none of the reviews' own terms is like was only the least bad fit.
+        if size >= sample.least_size * (1 if themes[name] else 8)
+    }
 
 
 class _Sample:
@@ -72,10 +76,14 @@ class _Sample:
         part = np.maximum(nearest(self.vectors, table.topics), table.config.threshold)
         self.general = nearest(self.vectors, table.general) > part
         aspects = self._terms([wording.aspect for wording in opinions])
-        # If "hotel" is the whole thing under review, so is "motel".
+        # If "hotel" is the whole thing under review, so is a "motel" too rare to tell by.
         wholes = [t.text for t in aspects if t.is_general and t.size >= 3 * self.least_size]
         likeness = nearest(table.embed([term.text for term in aspects]), table.embed(wholes))
-        self.aspects = list(compress(aspects, likeness < table.config.duplicate))
+        self.aspects = [
+            term
+            for term, like in zip(aspects, likeness, strict=True)
+            if like < table.config.duplicate or term.size >= 2 * self.least_size
+        ]
         self.expressions = self._terms([wording.expression for wording in opinions])
 
     def choose_names(self, limit: int) -> list[str]:
@@ -86,9 +94,11 @@ class _Sample:
         meanings = self.table.embed(names)
         specific = np.flatnonzero(~self.general)
         # Opinions that barely fit would add up to a theme about nothing.
-        nearness = meanings @ self.vectors[specific].T - (self.least[specific] + config.implied)
+        nearness = meanings @ self.vectors[specific].T - (self.least[specific] + _CLEAR_FIT)
         nearness = nearness.clip(0, _NEAR_ENOUGH) / _NEAR_ENOUGH  # [names, opinions]
-        worth = np.array([_TOPIC_BONUS] * len(config.topics) + [1.0] * len(terms))
+        used = {stems(term.text) for term in terms}
+        bonuses = [_BONUS ** (1 + (stems(topic) in used)) for topic in config.topics]
+        worth = np.array(bonuses + [1.0] * len(terms))
         ceilings = [np.inf] * len(config.topics) + [_REACH * len(term.opinions) for term in terms]
         chosen: list[str] = []
         while len(chosen) < min(limit, len(names)):
@@ -107,7 +117,8 @@ class _Sample:
         """For each name, the commonest terms that belong to it and mean something like it."""
         homes = Scorer(self.table, dict.fromkeys(names, "")).choose(self.vectors)
         meanings = self.table.embed(names)
-        listed: list[list[str]] = [[] for _ in names]
+        spelt = {stems(term.text): term.text for term in self.aspects}
+        listed = [[spelt[stems(name)]] if stems(name) in spelt else [] for name in names]
         for terms, room in (self.aspects, _DESCRIPTION_TERMS), (self.expressions, 4):
             for term, vector in zip(terms, self.table.embed([t.text for t in terms]), strict=True):
                 [(home, count)] = Counter(homes[i] for i in term.opinions).most_common(1)
@@ -136,9 +147,9 @@ class _Sample:
             if len(span) <= 30 and span.isprintable() and span[:1].isalpha() and span[-1].isalnum():
                 groups[stems(span)].append(index)
         terms = []
-        for key, own in groups.items():
+        for own in groups.values():
             size = len({self.owners[index] for index in own})
-            if size > self.least_size / 5 and all(map(_is_plain, key)):
+            if size > self.least_size // 7 and _is_plain(spans[own[0]]):
                 [(text, _)] = Counter(_uncapitalised(spans[i]) for i in own).most_common(1)
                 terms.append(_Term(text, own, size, self.general[own].mean() >= _GENERAL_SHARE))
         return sorted(terms, key=lambda term: -term.size)
@@ -149,8 +160,11 @@ def _is_within(term: str, broader: str) -> bool:
     return stems(term)[-len(stems(broader)) :] == stems(broader)
 
 
-def _is_plain(word: str) -> bool:
-    return word[0].isalpha() or word == "-"
+def _is_plain(term: str) -> bool:
+    """Whether a term is made of words, and is more than a pronoun such as "it" or "lo"."""
+    if len(term) < 3 and term.isascii() and not term.isupper():
+        return False
+    return all(word[0].isalpha() or word == "-" for word in stems(term))
 
 
 def _uncapitalised(term: str) -> str:

@@ -21,8 +21,12 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SIZE = 128
 ENCODED_WORDS = 3_000
 """The words that go through the encoder. The rest are inferred from their input embeddings."""
-_GENERAL = ("overall", "good", "bad", "product", "thing", "experience", "recommend")
+_GENERAL = ("overall", "good", "bad", "product", "everything", "experience", "recommend")
 """A multilingual encoder puts these near their translations."""
+_CONFIG = TableConfig(
+    named=(1.0, 0.2, 0.05, 0.0), implicit=(0.0, 1.0, 0.15, 0.0), threshold=0.38, general=_GENERAL
+)
+"""Untrained vectors do not know which words of the context matter, so it counts for little."""
 _HALF_WEIGHT_SHARE = 0.005
 
 
@@ -52,11 +56,12 @@ def derive_table(encoder: Transformer, texts: Sequence[str]) -> Table:
     for word, count in counts.items():
         np.add.at(uses, tokenizer.encode(fold(word)).ids, count)
     vectors = _embed(encoder, list(pieces.values()), uses[:-1])
-    # Frequent words count for less (Arora et al. 2017), and so do scraps of unknown ones.
+    # Frequent words count for less (Arora et al. 2017), if short: a long one is likely a topic.
     weights = _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + uses[:-1] / max(uses.sum(), 5_000))
-    weights *= [0.3 if len(word) < 3 and word.isascii() else 1.0 for word in pieces]
+    short = np.array([len(word) < (2 if _script(word[0]) == "CJK" else 4) for word in pieces])
+    weights = np.where(short, weights / 2, np.maximum(weights, 0.7))
     vectors = np.vstack([vectors * weights[:, None], np.zeros_like(vectors[:1])])
-    return Table(TableConfig(general=_GENERAL), tokenizer, vectors.astype(np.float32))
+    return Table(_CONFIG, tokenizer, vectors.astype(np.float32))
 
 
 def _script(letter: str) -> str:

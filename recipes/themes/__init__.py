@@ -1,0 +1,1 @@
+"""Builds the English theme table. README.md in this folder has the command."""
