@@ -42,7 +42,7 @@ def precision_recall(correct: float, predicted: int, gold: int) -> Scores:
 
 def labelled_for(record: Result, parts: set[Part]) -> bool:
     """Whether a record's labels cover the parts throughout."""
-    return all(parts.isdisjoint(x.unlabelled) for x in (record, *record.opinions))
+    return parts.isdisjoint(record.unlabelled.union(*(o.unlabelled for o in record.opinions)))
 
 
 def exact_match(gold: Sequence[Result], predicted: Predictions, task: str) -> Scores:

@@ -19,7 +19,7 @@ from aspectra.training.loop import Draw
 REHEARSAL = Path(__file__).with_name("rehearsal.jsonl")
 """Model-labelled sentences that were written for the project."""
 REHEARSED = range(48, 400)
-"""An epoch rehearses as many sentences as the user labelled, within these bounds."""
+"""An epoch rehearses twice as many sentences as the user labelled, within these bounds."""
 
 _SPANS: frozenset[Part] = frozenset({"aspect", "expression"})
 
@@ -33,7 +33,7 @@ def with_rehearsal(
 ) -> tuple[Draw, int]:
     """The epochs, and how many sentences each adds. A text that the user labelled is never one."""
     pool = without_leaks(rehearsal(), [*train, *dev])
-    count = min(max(n_sentences, REHEARSED.start), REHEARSED.stop, len(pool))
+    count = min(max(2 * n_sentences, REHEARSED.start), REHEARSED.stop, len(pool))
     return lambda epoch: [*train, *Random(f"{seed}/{epoch}").sample(pool, count)], count
 
 

@@ -37,7 +37,8 @@ class Outcome:
     def lower(self) -> list[str]:
         """The main tasks on which the model scores lower than the one it started from."""
         shared = self.before.keys() & self.after.keys()
-        main = [task for task in ("triplet", "pair") if task in shared][:1] or sorted(shared)
+        fullest: list[str] = [task for task in ("triplet", "pair") if task in shared]
+        main = fullest[:1] or sorted(shared)
         return [task for task in main if _figure(self.after[task]) < _figure(self.before[task])]
 
     def comparison(self) -> list[str]:

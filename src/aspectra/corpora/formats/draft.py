@@ -73,7 +73,7 @@ class Draft:
         """The closest pair. A label that is given again goes to the next mention of its words."""
 
         def key(a: Span | None, e: Span | None) -> tuple[str | None, Span | None, str | None]:
-            return a and a.text.lower(), e or a, category
+            return a.text.lower() if a else None, e or a, category
 
         def rank(pair: tuple[Span | None, Span | None]) -> tuple[bool, int]:
             a, e = pair

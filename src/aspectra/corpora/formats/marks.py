@@ -114,8 +114,8 @@ class _Scheme:
             self._add(text, text.marks[aspect], text.marks[expression], names)
         for key, mark in text.marks.items():
             if key not in used:
-                pair = (mark, None) if roles[key] == "aspect" else (None, mark)
-                self._add(text, *pair, [])
+                is_aspect = roles[key] == "aspect"
+                self._add(text, mark if is_aspect else None, None if is_aspect else mark, [])
         return text.draft
 
     def _nearest(
