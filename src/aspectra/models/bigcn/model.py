@@ -27,7 +27,7 @@ class BiGCNConfig(TreeConfig):
     layers: PositiveInt = 2
     activation: Activation = "unit"
     """After a bi-level GCN. Under the paper's `relu`, states grow with each cross network until
-    the attention is one-hot and stops learning. `unit` scales them to length 1 after it, and the
+    the attention is one-hot and learns slowly. `unit` scales them to length 1 after it, and the
     authors' code takes a `softmax` over features."""
     corpus_layers: PositiveInt = 1
     """Of the GCN over the whole vocabulary. Each after the first costs a pass over all of it."""
