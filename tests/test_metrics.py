@@ -65,3 +65,10 @@ def test_a_threshold_is_tuned_only_on_enough_data():
     predicted = [[replace(right, confidence=0.4), replace(wrong, confidence=0.3)]]
     assert metrics.best_threshold(GOLD, predicted, 0.5) == 0.5
     assert 0.3 < metrics.best_threshold(GOLD * 50, predicted * 50, 0.5) <= 0.4
+
+
+def test_a_term_without_a_partner_is_a_term_but_no_pair_in_sdrns_sets():
+    gold = record("good food, wine", ("food", "good", None), ("wine", None, None))
+    gold.convention = "sdrn"
+    assert metrics.exact_match([gold], [gold.opinions[:1]], "pair")["recall"] == 1
+    assert metrics.exact_match([gold], [gold.opinions[:1]], "aspect")["recall"] == 0.5

@@ -168,8 +168,9 @@ def load(
     manifest = read_manifest(folder)
     joined = None
     if classifier is not None:
-        joined = load(classifier, device=device, threads=threads).predictor
-        if not isinstance(joined, Classifier):
+        second = load(classifier, device=device, threads=threads).predictor
+        joined = second if isinstance(second, Classifier) else None
+        if joined is None:
             raise AspectraError(
                 f"{classifier} predicts no polarity. Use span, gcae, bigcn or rgat."
             )

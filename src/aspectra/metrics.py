@@ -51,7 +51,12 @@ def exact_match(gold: Sequence[Result], predicted: Predictions, task: str) -> Sc
     correct = n_predicted = n_gold = 0
     for record, opinions in zip(gold, predicted, strict=True):
         if labelled_for(record, parts):
-            wanted, found = (set(map(key, each)) - {None} for each in (record.opinions, opinions))
+            # In SDRN's sets, a missing span means that the term has no partner: it is no pair.
+            whole = record.convention == "sdrn" and len(parts) > 1
+            wanted, found = (
+                {key(o) for o in each if not whole or (o.aspect and o.expression)} - {None}
+                for each in (record.opinions, opinions)
+            )
             correct += len(wanted & found)
             n_predicted += len(found)
             n_gold += len(wanted)

@@ -28,8 +28,8 @@ def analyze(
         Path | None,
         typer.Argument(
             metavar="FILE",
-            help="CSV, TSV, XLSX, JSON, JSON Lines, Parquet or text, perhaps gzipped. "
-            "With - or none, standard input.",
+            help="CSV, TSV, XLSX, JSON, JSON Lines, Parquet or text, perhaps gzipped, "
+            "or a folder of them. With - or none, standard input.",
         ),
     ] = None,
     output: Annotated[
@@ -81,6 +81,9 @@ def analyze(
     classifier: Annotated[Path | None, _model("A second model, for polarities.", "DIR")] = None,
     convention: Annotated[str | None, _model("Follow a benchmark's labelling.", "NAME")] = None,
     device: Annotated[str, _model("cpu or cuda.", "NAME")] = "cpu",
+    engine: Annotated[
+        Literal["local", "ray"], _model("local, or ray for a Ray cluster.", "NAME")
+    ] = "local",
 ) -> None:
     """Find the opinions in a file of reviews. With no -o or --report, print a summary."""
     from aspectra.cli.progress import Progress
@@ -112,7 +115,7 @@ def analyze(
     )
     chosen = Model(model, themes, named or None, classifier, convention, device)
     with Progress(quiet=quiet, echo=sys.stdout.buffer if to_stdout else None) as progress:
-        summary = run(file or Path("-"), outputs, layout, chosen, observer=progress)
+        summary = run(file or Path("-"), outputs, layout, chosen, observer=progress, engine=engine)
         if outputs.files:
             progress.say(f"Wrote {', '.join(map(str, outputs.files))}.")
     if summary and outputs.summary:

@@ -7,7 +7,7 @@ from typing import IO, Any, Self
 
 from aspectra.jobs import Observer
 from aspectra.records import Result
-from aspectra.tables import Reviews
+from aspectra.tables import ReviewFolder, Reviews
 from aspectra.tables.results import to_line
 
 _BAR_AFTER, _LINE_EVERY = 1.0, 15.0  # seconds
@@ -36,7 +36,7 @@ class Progress(Observer):
         if not self._quiet:
             print(line, file=sys.stderr, flush=True)
 
-    def opened(self, reviews: Reviews) -> None:
+    def opened(self, reviews: Reviews | ReviewFolder) -> None:
         self._reviews = reviews
         self._due = time.monotonic() + (_BAR_AFTER if self._draws else _LINE_EVERY)
         self.say(reviews.describe())

@@ -8,15 +8,16 @@ from dataclasses import replace
 from importlib.metadata import version
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from aspectra.analyzer import Analyzer
 from aspectra.errors import AspectraError
+from aspectra.jobs.cluster import RayAnalyzer
 from aspectra.jobs.journal import Journal, open_journal
 from aspectra.jobs.model import Model
 from aspectra.jobs.outputs import Outputs
 from aspectra.records import Result
-from aspectra.tables import Layout, Review, Reviews, read_reviews
+from aspectra.tables import Layout, Review, ReviewFolder, Reviews
 from aspectra.tables.results import SavedResults
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class Observer:
     """Is told how a run goes. Override what you need."""
 
-    def opened(self, reviews: Reviews) -> None:
+    def opened(self, reviews: Reviews | ReviewFolder) -> None:
         """The columns have been found."""
 
     def result(self, result: Result, resumed: bool) -> None:
@@ -38,7 +39,9 @@ class Observer:
         """Every row is done, and the outputs are about to be written."""
 
 
-def analyze_reviews(analyzer: Analyzer, reviews: Iterable[Review]) -> Iterator[Result]:
+def analyze_reviews(
+    analyzer: Analyzer | RayAnalyzer, reviews: Iterable[Review]
+) -> Iterator[Result]:
     """One result for each review, lazily and in order."""
     ahead, behind = tee(reviews)
     results = analyzer.analyze_records(review.record for review in ahead)
@@ -53,8 +56,9 @@ def run(
     *,
     analyzer: Analyzer | None = None,
     observer: Observer | None = None,
+    engine: Literal["local", "ray"] = "local",
 ) -> "Summary | None":
-    """Analyse every row of `source` and write the outputs.
+    """Analyse every row of `source`, a file or a folder of files, and write the outputs.
 
     Results so far are kept beside the first output, and the same call goes on from them.
 
@@ -66,14 +70,16 @@ def run(
     """
     layout, model, observer = layout or Layout(), model or Model(), observer or Observer()
     outputs.check(path for path in (source, model.themes) if path)
-    reviews = read_reviews(source, replace(layout, keep=(*layout.keep, *outputs.by)))
+    layout = replace(layout, keep=(*layout.keep, *outputs.by))
+    reviews = ReviewFolder(source, layout) if source.is_dir() else Reviews(source, layout)
     outputs = replace(outputs, by=[reviews.key(name) for name in outputs.by])
     analyzer = analyzer or model.load()
     if outputs.report or outputs.themes or outputs.summary:
         _ = analyzer.theme_finder  # if it is damaged, better to learn that now
+    worker = RayAnalyzer(model) if engine == "ray" else analyzer
     observer.opened(reviews)
     if not outputs.files:  # nothing is written, so there is nowhere to keep a journal
-        results = _observed(analyze_reviews(analyzer, reviews), observer)
+        results = _observed(analyze_reviews(worker, reviews), observer)
         if outputs.summary:
             from aspectra.report import summarize
 
@@ -83,7 +89,7 @@ def run(
     with _journal(reviews, outputs, layout, model) as journal:
         for result in journal.replay(iter(reviews)):
             observer.result(result, resumed=True)
-        for result in analyze_reviews(analyzer, journal.rest):
+        for result in analyze_reviews(worker, journal.rest):
             journal.add(result)
             observer.result(result, resumed=False)
         observer.analysed()
@@ -98,12 +104,11 @@ def _observed(results: Iterable[Result], observer: Observer) -> Iterator[Result]
 
 
 @contextmanager
-def _journal(reviews: Reviews, outputs: Outputs, layout: Layout, model: Model) -> Iterator[Journal]:
-    source, target = reviews.table.source, outputs.files[0].resolve()
-    # A pipe has no size or time, but a saved result is only ever used for the very same row.
-    stat = None if source.is_pipe else source.path.stat()
-    stamp = stat and (stat.st_size, stat.st_mtime_ns)
-    job = (version("aspectra"), stamp, reviews.columns, layout, model, model.checksum())
+def _journal(
+    reviews: Reviews | ReviewFolder, outputs: Outputs, layout: Layout, model: Model
+) -> Iterator[Journal]:
+    target = outputs.files[0].resolve()
+    job = (version("aspectra"), reviews.stamp(), layout, model, model.checksum())
     try:
         with open_journal(target.with_name(f".{target.name}.partial"), repr(job)) as journal:
             yield journal

@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 from aspectra.analyzer import Analyzer, load
 from aspectra.runtime.folder import BUNDLED
@@ -22,6 +23,13 @@ class Model:
 
     def load(self, threads: int | None = None) -> Analyzer:
         return load(**asdict(self), threads=threads)
+
+    def portable(self) -> Self:
+        """The same model, hashable, and with paths that hold in any working directory."""
+        paths: dict[str, Any] = {
+            k: v.resolve() for k, v in vars(self).items() if isinstance(v, Path)
+        }
+        return replace(self, aspects=self.aspects and tuple(self.aspects), **paths)
 
     def checksum(self) -> int:
         """Changes with the content of the model's files and of the themes file."""

@@ -41,6 +41,8 @@ class Outputs:
         for place, path in enumerate(self.files):
             if path.exists() and any(map(path.samefile, sources)):
                 raise AspectraError(f"{path} is an input of this run. Write to another file.")
+            if any(source.resolve() in path.resolve().parents for source in sources):
+                raise AspectraError(f"{path} is in the folder being read. Write it elsewhere.")
             if path.resolve() in map(Path.resolve, self.files[:place]):
                 raise AspectraError(f"{path} is named for two outputs. Give each its own file.")
             if path.exists() and not path.is_file():

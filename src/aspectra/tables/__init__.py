@@ -2,6 +2,7 @@
 
 from aspectra.tables.columns import Columns, Layout
 from aspectra.tables.flat import to_columns, to_rows
+from aspectra.tables.folder import ReviewFolder
 from aspectra.tables.results import read_results, write_results
 from aspectra.tables.reviews import Review, Reviews, read_reviews
 from aspectra.tables.table import Table, read_table
@@ -10,6 +11,7 @@ __all__ = [
     "Columns",
     "Layout",
     "Review",
+    "ReviewFolder",
     "Reviews",
     "Table",
     "read_results",

@@ -121,6 +121,12 @@ class Reviews:
             )
         return notes
 
+    def stamp(self) -> object:
+        """Changes when the file or the choice of its columns does."""
+        # A pipe has no size or time, but a saved result is only ever used for the very same row.
+        stat = None if self.table.source.is_pipe else self.table.source.path.stat()
+        return stat and (stat.st_size, stat.st_mtime_ns), self.columns
+
     def _open(self) -> Table:
         layout = self._layout
         named = [*layout.text, layout.title, layout.rating, layout.date, layout.id, *layout.keep]

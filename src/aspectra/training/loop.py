@@ -69,7 +69,10 @@ def fit(
                 saved = monotonic()
         scores = _end_epoch(run, model, {"dev": dev, **(watch or {})})
         if not quiet:
-            tqdm.write(f"{title}: " + ", ".join(f"{k} {v:.4g}" for k, v in scores.items()))
+            shown = (
+                f"{name} {value:.4g}" for name, value in scores.items() if dev or name != "dev"
+            )
+            tqdm.write(f"{title}: {', '.join(shown)}")
     if checkpoint:
         run.save(checkpoint)
     model.load_state_dict(run.best, strict=False)
@@ -88,6 +91,10 @@ def _step(
         group["lr"] = group["peak_lr"] * _rate(done, schedule.warmup)
     loss = model.loss(batch)
     loss.backward()  # type: ignore[no-untyped-call]
+    if schedule.optimizer != "adagrad" or schedule.weight_decay or schedule.clip:
+        for parameter in model.parameters():  # nothing else takes sparse gradients
+            if parameter.grad is not None and parameter.grad.is_sparse:
+                parameter.grad = parameter.grad.to_dense()
     if schedule.clip:
         torch.nn.utils.clip_grad_norm_(model.parameters(), schedule.clip)
     run.optimizer.step()

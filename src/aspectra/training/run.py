@@ -111,15 +111,17 @@ class Training:
 
     def _write(self, model: Model[Any, Any], draft: Path) -> dict[str, Scores]:
         """Write the model, and score it as it will be served."""
+        texts = [record.text for record in self.parts.labels.records]
         if not isinstance(model, SpanModel):
             model.save(draft, self.language)
+            add_theme_table(draft, self.language, texts)
             return evaluate(model.predictor(), self.dev) if self.dev else {}
         if self.start.base:
             finetuning.round_at_random(model.network.encoder)
         # A few rows alone would fix the int8 ranges too narrowly for other text.
         known = finetuning.rehearsal() if self.start.base and self.language == "en" else []
         export(model, draft, [*self.train, *known[:200]], self.language)
-        add_theme_table(draft, self.language, [record.text for record in self.parts.labels.records])
+        add_theme_table(draft, self.language, texts)
         return self._scores(draft)
 
     def _scores(self, folder: Path) -> dict[str, Scores]:

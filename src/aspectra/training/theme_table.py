@@ -75,7 +75,7 @@ def _pieces_in_script(tokenizer: Tokenizer, counts: Counter[str]) -> dict[str, i
     used = {script for script, count in scripts.items() if count > 0.1 * scripts.total()}
     ids = [[index] for index in range(tokenizer.get_vocab_size())]
     found = [
-        (tokenizer.id_to_token(index)[0].isalpha(), word != word.lower(), index, word.lower())
+        (str(tokenizer.id_to_token(index))[0].isalpha(), word != word.lower(), index, word.lower())
         for index, spelling in enumerate(tokenizer.decode_batch(ids))
         if (word := spelling.strip().removeprefix("##")) and _script(word[0]) in used
     ]
@@ -108,7 +108,7 @@ def embed_alone(encoder: Transformer, words: Sequence[Sequence[int]]) -> Vectors
     vectors = np.zeros((len(words), encoder.size), np.float32)
     order = sorted(range(len(words)), key=lambda index: len(words[index]))
     for _, group in groupby(order, lambda index: len(words[index])):
-        for batch in torch.tensor(list(group)).split(256):
+        for batch in torch.split(torch.tensor(list(group)), 256):
             ids = [[encoder.pieces.start, *words[i], encoder.pieces.end] for i in batch.tolist()]
             vectors[batch.numpy()] = encoder(torch.tensor(ids)).mean(dim=1).numpy()
     return vectors
