@@ -9,7 +9,7 @@ import gzip
 import hashlib
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,13 @@ def load(split: str, folder: Path, cache: Path) -> list[Result]:
     if missing := len(rows) - len(found):
         print(f"The text of {missing} {split} labels is not in {folder}.", file=sys.stderr)
     return [_record(*entry) for entry in found]
+
+
+def relabelled(convention: str, records: Iterable[Result]) -> list[Result]:
+    """Those sentences of public sets that we labelled again, under a benchmark's convention."""
+    texts = {key(record.text): record.text for record in records}
+    rows = (row for row in _rows(LABELS / f"{convention}.jsonl") if row["sha256"] in texts)
+    return [_record(convention, texts[row["sha256"]], row) for row in rows]
 
 
 def _rows(path: Path) -> Iterator[dict[str, Any]]:

@@ -22,6 +22,9 @@ PUBLIC = {
 }
 """The benchmarks whose train files teach each convention."""
 
+MORE_ASTE = "aste+"
+"""More restaurant sentences for the `aste` convention, whose own few are soon memorised."""
+
 SELECTED_ON = ["aste-v2/14res", "aste-v2/14lap"]
 REPORTED = ("aste-v2/", "dmaste/", "memd/", "semeval/14", "mams/atsa", "arts/", "acos/", "asqp/")
 
@@ -56,10 +59,13 @@ def gather(reviews: Path, work: Path, exclude: Iterable[str] = ()) -> Pool:
     held_out = HeldOut([*exclude, *(record.text for record in protected)])
     sources = {DEFAULT_CONVENTION: labels.load("train", reviews, work)}
     sources |= {convention: _public(names, "train") for convention, names in PUBLIC.items()}
+    sources[MORE_ASTE] = labels.relabelled("aste", [*sources["memd"], *sources["mams"]])
     train = {}
     for convention, records in sources.items():
         distinct = {reduced(r.text) or r.text: r for r in records if r.text not in held_out}
-        train[convention] = [_for_pool(record, convention) for record in distinct.values()]
+        train[convention] = [
+            _for_pool(record, convention.rstrip("+")) for record in distinct.values()
+        ]
     return Pool(train, dev)
 
 

@@ -11,7 +11,7 @@ from aspectra.models.span import SpanModel
 from aspectra.runtime.folder import read_manifest
 from aspectra.runtime.span import SpanConfig
 from aspectra.training.loop import fit
-from recipes.english.pool import Pool
+from recipes.english.pool import MORE_ASTE, Pool
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,13 @@ class Stage:
         return dict(zip(CONVENTIONS, self.passes, strict=True))
 
 
-CONVENTIONS = ("aspectra", "aste", "dmaste", "memd", "semeval", "mams")
+CONVENTIONS = ("aspectra", "aste", "dmaste", "memd", "semeval", "mams", MORE_ASTE)
 STAGES = [
-    Stage("first", 1, 1.5e-4, (1, 2, 0.4, 0.25, 0.4, 0.3)),
-    Stage("second", 2, 1.5e-4, (1, 2, 0.25, 0.15, 0.4, 0.3)),
-    Stage("third", 1, 1.3e-4, (1, 3, 0.3, 0.15, 0.5, 0.4)),
-    Stage("fourth", 1, 1.2e-4, (1, 3, 0.2, 0.1, 0.5, 0.4)),
-    Stage("fifth", 1, 7e-5, (1, 2.5, 0.15, 0.05, 0.5, 0.4)),
+    Stage("first", 1, 1.5e-4, (1, 2, 0.4, 0.25, 0.4, 0.3, 0)),
+    Stage("second", 2, 1.5e-4, (1, 2, 0.25, 0.15, 0.4, 0.3, 0)),
+    Stage("third", 1, 1.3e-4, (1, 3, 0.3, 0.15, 0.5, 0.4, 0)),
+    Stage("fourth", 1, 1.2e-4, (1, 3, 0.2, 0.1, 0.5, 0.4, 0)),
+    Stage("fifth", 1, 7e-5, (0.3, 1, 0.05, 0.02, 0.1, 0.05, 2)),
 ]
 
 

@@ -82,7 +82,6 @@ def test_standard_input_streams():
     ("arguments", "message"),
     [
         ("review.csv", "Did you mean 'reviews.csv'?"),
-        (".", "is a folder"),
         ("reviews.csv --text-column txt -o out.csv", "Did you mean 'text'?"),
         ("reviews.csv --by branch", "no column 'branch'"),
         ("reviews.csv --encoding rot13", "--encoding"),

@@ -41,7 +41,7 @@ class Outputs:
         for place, path in enumerate(self.files):
             if path.exists() and any(map(path.samefile, sources)):
                 raise AspectraError(f"{path} is an input of this run. Write to another file.")
-            if any(source.resolve() in path.resolve().parents for source in sources):
+            if any(s.is_dir() and s.resolve() in path.resolve().parents for s in sources):
                 raise AspectraError(f"{path} is in the folder being read. Write it elsewhere.")
             if path.resolve() in map(Path.resolve, self.files[:place]):
                 raise AspectraError(f"{path} is named for two outputs. Give each its own file.")

@@ -1,5 +1,6 @@
 """What the training loop and the Analyzer ask of a family."""
 
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -108,6 +109,7 @@ class Model(nn.Module, ABC, Generic[Config, Example]):
     def save(self, folder: Path, language: str = "en") -> None:
         self.describe(folder, language)
         save_model(self, str(folder / WEIGHTS))
+        shutil.copymode(folder / CONFIG, folder / WEIGHTS)  # safetensors lets only the owner read
 
     @classmethod
     def load(cls, folder: Path, manifest: Manifest) -> Self:

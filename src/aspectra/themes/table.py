@@ -12,7 +12,7 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from aspectra.runtime.folder import TOKENIZER, Settings, reading
@@ -101,7 +101,7 @@ class Table:
         self.vectors = vectors
         self._unknown = tokenizer.token_to_id(UNKNOWN)
         self._spare = range(tokenizer.get_vocab_size(), len(vectors))
-        self._word = lru_cache(maxsize=200_000)(self._look_up)
+        self._spaced = lru_cache(maxsize=200_000)(self._rows_of_words)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -119,7 +119,7 @@ class Table:
         self.tokenizer.save(str(folder / TOKENIZER), pretty=False)
         scales = np.maximum(np.abs(self.vectors).max(axis=1) / 127, np.float32(1e-12))
         codes = np.rint(self.vectors / scales[:, None]).astype(np.int8)
-        save_file({"codes": codes, "scales": scales}, folder / VECTORS)
+        (folder / VECTORS).write_bytes(save({"codes": codes, "scales": scales}))
 
     @cached_property
     def topics(self) -> Vectors:
@@ -130,7 +130,8 @@ class Table:
         return self.embed(self.config.general)
 
     def rows(self, text: str) -> list[int]:
-        return list(chain.from_iterable(map(self._word, words(text))))
+        # Splitting at spaces is far quicker than finding words, which is then done once a token.
+        return list(chain.from_iterable(map(self._spaced, text.split())))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text, or zeros for one without words."""
@@ -156,6 +157,9 @@ class Table:
                 at = starts[block, None] + np.arange(length)  # [bags, length]
                 sums[block] = (row_weights[at][:, None] @ self.vectors[rows[at]])[:, 0]
         return sums
+
+    def _rows_of_words(self, token: str) -> tuple[int, ...]:
+        return tuple(chain.from_iterable(map(self._look_up, words(token))))
 
     def _look_up(self, word: str) -> tuple[int, ...]:
         rows = self.tokenizer.encode(fold(word)).ids

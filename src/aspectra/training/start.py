@@ -17,12 +17,21 @@ from aspectra.records import Result
 from aspectra.runtime.folder import BUNDLED, Settings, read_manifest
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FINE_TUNING = Schedule(epochs=10, learning_rate=1e-3, encoder_learning_rate=8e-5, warmup=0.1)
+FULL_RATE_EXAMPLES = 1200
 MIN_STEPS = 150
 """A small set gets more epochs, up to `MAX_EPOCHS`, so as to take this many steps."""
 MAX_EPOCHS = 100
 
 S = TypeVar("S", bound=Settings)
+
+
+def _fine_tuning(model: Model[Any, Any], n_examples: int) -> Schedule:
+    """The fewer the labels, the lower the rates: few can teach little, yet undo much."""
+    share = min(max((n_examples / FULL_RATE_EXAMPLES) ** 1.5, 0.125), 1.0)
+    heads = 1.0 if model.config.categories else max(share, 0.3)  # a new head starts from nothing
+    return Schedule(
+        epochs=8, learning_rate=1e-3 * heads, encoder_learning_rate=8e-5 * share, warmup=0.1
+    )
 
 
 @dataclass(frozen=True)
@@ -95,7 +104,10 @@ class Choices:
 
     def schedule(self, start: Start, n_examples: int) -> Schedule:
         """For epochs of so many examples."""
-        schedule = self._applied(FINE_TUNING if start.base else start.model.schedule())
+        model = start.model
+        schedule = self._applied(
+            _fine_tuning(model, n_examples) if start.base else model.schedule()
+        )
         steps = math.ceil(max(n_examples, 1) / schedule.batch_size)
         enough = min(math.ceil(MIN_STEPS / steps), MAX_EPOCHS)
         if enough > schedule.epochs and "epochs" not in self.settings:
