@@ -33,4 +33,12 @@ ruff check .
 ruff format --check .
 mypy
 lint-imports
+
+# The core alone may resolve to other versions than it does beside the extras.
+core=$(mktemp -d)
+trap 'rm -rf "$core"' EXIT
+python -m venv --without-pip "$core"
+pip --python "$core/bin/python" install --quiet --no-compile .
+"$core/bin/aspectra" analyze examples/reviews.csv --quiet -o "$core/out.xlsx" --report "$core/out.html"
+
 pytest "$@"
