@@ -50,11 +50,12 @@ class SpanModel(Model[SpanConfig, SpanExample]):
     def specialised(self, config: SpanConfig, categories: Collection[str]) -> Self:
         """This model to fine-tune, with its default convention alone and these categories added.
 
-        The other conventions go, since nothing would keep them true.
+        The other conventions go, since nothing would keep them true. So does the tuned threshold:
+        labels that cut spans otherwise lower every confidence, and it would drop right opinions.
         """
-        default = next(iter(config.conventions.items()))
+        default = next(iter(config.conventions))
         names = dict.fromkeys([*config.categories, *sorted(categories)])
-        changes = {"conventions": dict([default]), "categories": (*names,)}
+        changes = {"conventions": {default: 0.5}, "categories": (*names,)}
         model = type(self)(config.model_copy(update=changes), self.network.encoder)
         with torch.no_grad():
             for new, old in zip(model.parameters(), self.parameters(), strict=True):
