@@ -100,12 +100,20 @@ class _Sample:
         bonuses = [_BONUS ** (1 + (stems(topic) in used)) for topic in config.topics]
         worth = np.array(bonuses + [1.0] * len(terms))
         ceilings = [np.inf] * len(config.topics) + [_REACH * len(term.opinions) for term in terms]
+        aspects = {stems(term.text) for term in self.aspects}
+        spoken = np.array(
+            [stems(topic) in aspects for topic in config.topics] + [False] * len(terms)
+        )
         chosen: list[str] = []
         while len(chosen) < min(limit, len(names)):
             gains = worth * np.minimum(nearness.sum(axis=1), ceilings)
             best = gains.argmax()
             if gains[best] < 0.75 * self.least_size:
                 break
+            # Of two names for one thing, the reviews' own: a car has "Reliability", and not "Bugs".
+            twins = gains * spoken * (meanings @ meanings[best] >= config.duplicate)
+            if best < len(config.topics) and twins.max() > gains[best] / 2:
+                best = twins.argmax()
             chosen.append(names[best])
             worth[meanings @ meanings[best] >= config.duplicate] = 0
             worth[[_is_within(name, names[best]) for name in names]] = 0
