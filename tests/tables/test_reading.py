@@ -209,3 +209,68 @@ def test_bad_files_name_the_cause(read, message):
 def test_a_bomb_is_refused_before_any_row_is_given(save, pack):
     with pytest.raises(AspectraError, match="unpacks to more than 200 times"):
         read_table(save(pack(b"a\n" * 17_000_000)))
+
+
+SAID = [
+    "The soup was cold and bland",
+    "Lovely staff and a great view",
+    "Parking costs far too much",
+]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [["negative", "positive", "negative"], ["neutral", "positive", ""], ["Ann", "Bo", "Cy"]],
+)
+def test_a_first_review_with_no_full_stop_is_no_header(read, others):
+    content = "".join(f"{text},{other}\n" for text, other in zip(SAID, others, strict=True))
+    assert texts(read(content)) == SAID
+
+
+def test_a_first_review_with_no_rating_or_date_is_no_second_header(read):
+    content = "text,rating,date\nBad,Not rated,a week ago\n" + "Good,5,2024-01-01\n" * 3
+    assert texts(read(content)) == ["Bad", "Good", "Good", "Good"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is your first and last name?",
+        "Who served you today?",
+        "Where do you live?",
+        "How can we contact you?",
+        "Please leave your contact details",
+    ],
+)
+def test_personal_questions_are_not_review_text(read, question):
+    rows = "".join(f"Guest of room {i},{text}\n" for i, text in enumerate(SAID))
+    assert texts(read(f"{question},How was your stay?\n{rows}")) == SAID
+
+
+def test_an_email_address_is_no_id(read):
+    assert read("ID,Comment\none@example.com,Good\n") == [("Good", {})]
+
+
+def test_a_damaged_row_shows_no_column_that_was_not_asked_for(save):
+    [review] = read_reviews(save("email,text,stars\none@example.com,Good,cheap,4\n"))
+    assert (review.record.text, review.record.status) == ("", "error")
+
+
+@pytest.mark.parametrize("name", ["Food comments", "Comments", "Suggestions for improvement"])
+def test_further_comments_are_read_but_not_the_companys_or_ticks(read, name):
+    content = (
+        f"Comments,{name},Manager comments,positive\nCold soup,Add more salt,Guest was rung,no"
+    )
+    assert texts(read(content)) == ["Cold soup\n\nAdd more salt"]
+
+
+def test_dates_with_dots_follow_their_file(read):
+    content = "text,date\nFine,03.04.2024\n"
+    assert read(content)[0][1] == {"date": "2024-04-03"}
+    assert read(content + "Fine,03.25.2024\n")[0][1] == {"date": "2024-03-04"}
+    assert read(content, date_order="mdy")[0][1] == {"date": "2024-03-04"}
+
+
+def test_a_second_header_that_spells_out_the_first_is_no_review(read):
+    content = "StartDate,Score,Feedback\nStart Date,Your mark,Let us know\n2024-01-01,5,Good\n"
+    assert texts(read(content)) == ["Good"]

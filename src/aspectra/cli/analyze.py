@@ -93,7 +93,7 @@ def analyze(
     if file is None and sys.stdin.isatty():
         raise AspectraError("Name a file of reviews, such as: aspectra analyze reviews.csv")
     to_stdout = output == Path("-")
-    named = aspects and [name.strip() for listed in aspects for name in listed.split(",")]
+    named = aspects and [n.strip() for listed in aspects for n in listed.strip(", ").split(",")]
     outputs = Outputs(
         results=None if to_stdout else output,
         report=report,

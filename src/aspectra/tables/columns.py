@@ -6,7 +6,7 @@ from statistics import fmean
 
 from aspectra.errors import AspectraError, did_you_mean
 from aspectra.tables import names
-from aspectra.tables.cells import DamagedRow, is_missing, number
+from aspectra.tables.cells import DamagedRow, is_missing, number, plain
 from aspectra.tables.dates import DateOrder, readings
 from aspectra.tables.ratings import parse_rating
 from aspectra.tables.table import Format, Table
@@ -67,6 +67,11 @@ class _Column:
         return fmean([_n_words(value) for value in self.values] or [0])
 
     @property
+    def is_ticked(self) -> bool:
+        """Whether it says no more than yes or no."""
+        return {plain(value) for value in self.values} <= {"yes", "no", "y", "n", "true", "false"}
+
+    @property
     def repeats(self) -> bool:
         """Whether it holds a few fixed choices, as a product name or a survey's scale does."""
         return 4 * len(set(self.values)) <= len(self.values)
@@ -98,7 +103,7 @@ def find_columns(table: Table, sample: Sequence[list[str]], layout: Layout) -> C
         title=None if title in text else title,
         rating=choose(layout.rating, _rating),
         date=choose(layout.date, _date),
-        id=choose(layout.id, lambda free: _best(free, "id")),
+        id=choose(layout.id, _id),
         keep=tuple(dict.fromkeys(look_up(table, name) for name in layout.keep)),
     )
 
@@ -126,7 +131,7 @@ def _text(columns: list[_Column], table: Table) -> tuple[str, ...]:
         for column in worded
         if column.length >= 2 and not column.repeats and not column.says(names.is_other)
     ]
-    sides = [column for column in worded if column.rank("side") is not None and column.values]
+    sides = [c for c in worded if c.rank("side") is not None and not c.is_ticked]
     named = [column for column in worded if column.rank("text") is not None]
     if not all(names.is_doubtful(column.name) for column in named):
         named = [column for column in named if not names.is_doubtful(column.name)]
@@ -142,7 +147,8 @@ def _text(columns: list[_Column], table: Table) -> tuple[str, ...]:
         or (column in prose and column.says(names.is_question) and _is_open(column))
     ]
     if main or sides or questions:
-        chosen = [main, *sides, *questions]
+        more = [column for column in prose if names.is_more_comments(column.name)]
+        chosen = [main, *sides, *questions, *more]
         return tuple(column.name for column in columns if column in chosen)
     candidates = [column for column in prose if column.rank("title") is None] or prose
     hinted = [c for c in candidates if c.says(lambda name: names.hints_at(name, "text"))]
@@ -196,6 +202,10 @@ def _date(columns: list[_Column]) -> _Column | None:
     ]
     blank = [column for column in columns if not column.values]
     return _best(dated, "date") or _hinted(dated, "date", spelled_out) or _best(blank, "date")
+
+
+def _id(columns: list[_Column]) -> _Column | None:
+    return _best([c for c in columns if not any("@" in value for value in c.values)], "id")
 
 
 def _best(columns: list[_Column], role: names.Role) -> _Column | None:

@@ -34,7 +34,6 @@ _SPELLINGS = [
         r"^(?P<y>\d{4})[-/.年] ?(?P<m>\d\d?)[-/.月] ?(?P<d>\d\d?)(?!\d)",
         r"^(?P<y>(?:19|20)\d\d)(?P<m>[01]\d)(?P<d>[0-3]\d)(?:t?\d{6}z?)?$",
         r"^(?P<m>\d\d?) (?P<d>\d\d?), (?P<y>\d{4})$",  # Amazon
-        rf"^(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?{_YEAR}(?![.\d])",  # with dots, the day is first
         rf"^(?P<y>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}(?!\d)",
         rf"\b{_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}",
         rf"\b{_MONTH}{_GAP}{_DAY}{_GAP}(?:\d\d:[\d:]+ (?:\S+ )?)?{_YEAR}",
@@ -42,7 +41,7 @@ _SPELLINGS = [
         r"^(?P<y>\d{4})-(?P<m>\d\d)$",
     )
 ]
-_EITHER_ORDER = re.compile(rf"(?:[a-z]{{3,9}},? )?(\d\d?)[/.-](\d\d?)[/.-]{_YEAR}(?![.\d])")
+_EITHER_ORDER = re.compile(rf"(?:[a-z]{{3,9}},? )?(\d\d?)[/.-] ?(\d\d?)[/.-] ?{_YEAR}(?![.\d])")
 
 
 def readings(cell: str) -> dict[DateOrder, date]:
@@ -68,6 +67,11 @@ def readings(cell: str) -> dict[DateOrder, date]:
 
 def is_ambiguous(found: dict[DateOrder, date]) -> bool:
     return len(set(found.values())) > 1
+
+
+def usual_order(cell: str) -> DateOrder | None:
+    """Dates with dots have the day first, unless their file shows otherwise."""
+    return "dmy" if re.search(r"\d\. ?\d\d?\.", cell) else None
 
 
 def orders_shown(cells: Iterable[str]) -> Iterable[DateOrder]:

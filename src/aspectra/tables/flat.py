@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from aspectra.records import Opinion, Polarity, Result, Span, Status
 from aspectra.tables.cells import Value, as_text, number
-from aspectra.tables.dates import DateOrder, is_ambiguous, readings
+from aspectra.tables.dates import DateOrder, is_ambiguous, readings, usual_order
 
 MAX_REPEATED = 32_767
 """A longer text stands only on the first line of its row, so that size stays linear."""
@@ -150,7 +150,7 @@ def _meta(line: Mapping[str, str], order: DateOrder | None) -> dict[str, Any]:
         rating = float(meta["rating"].replace(",", "."))
         meta["rating"] = int(rating) if rating.is_integer() else rating
     if found := readings(meta.get("date", "")):
-        if is_ambiguous(found) and not order:
+        if is_ambiguous(found) and not (order or usual_order(meta["date"])):
             raise ValueError(
                 f"{meta['date']!r} could have the day or the month first; use YYYY-MM-DD"
             )

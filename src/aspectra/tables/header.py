@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from aspectra.tables import names
-from aspectra.tables.cells import DamagedRow, is_missing, n_filled
+from aspectra.tables.cells import DamagedRow, is_missing, n_filled, plain
 from aspectra.tables.dates import readings
 from aspectra.tables.formats.delimited import is_padded
 from aspectra.tables.ratings import parse_rating
@@ -80,10 +80,10 @@ def _header_row(
         if count < 2 and (usual > 1 or not is_known("".join(row))):
             continue
         typed = sum(map(_is_typed, row))
-        if 2 * typed < count >= usual and count > widest and any(map(is_known, row)):
+        if 2 * typed < count >= usual and count > widest and _has_name(row, is_known):
             if count > 2 or not typed:
                 return index
-        elif count == 2 == usual and not typed and any(map(is_known, row)):
+        elif count == 2 == usual and not typed and _has_name(row, is_known):
             return index
         if 2 * count > usual and first is None:
             first = index, row
@@ -92,8 +92,23 @@ def _header_row(
         return None
     wide = [(index, row) for index, row in filled[:DEPTH] if n_filled(row) >= usual]
     index, row = wide[0] if n_filled(first[1]) <= 2 < usual else first
-    is_data = any(map(_is_typed, row)) or any(map(_is_sentence, row))
-    return None if is_data and not any(map(is_known, row)) else index
+    below = [line for place, line in filled if place > index]
+    return None if _is_data(row, below) and not _has_name(row, is_known) else index
+
+
+def _has_name(row: list[str], is_known: Callable[[str], bool]) -> bool:
+    """`Positive` beside `Negative` names a column. Alone, it is a review's label."""
+    known = {plain(cell) for cell in row if is_known(cell)}
+    return known not in (set(), {"positive"}, {"negative"})
+
+
+def _is_data(row: list[str], below: Sequence[list[str]]) -> bool:
+    if any(map(_is_typed, row)) or any(map(_is_sentence, row)):
+        return True
+    # With no full stop, a statement is a review unless something else marks the row as a header.
+    return any(len(cell.split()) > 3 for cell in row) and not (
+        _labels(row, below) or any(map(_is_wording, row)) or any(map(_is_field, row))
+    )
 
 
 def _lone_header(cells: Sequence[tuple[int, str]], is_known: Callable[[str], bool]) -> int | None:
@@ -116,15 +131,34 @@ def _is_second_header(top: list[str], row: list[str], data: Sequence[list[str]])
         return False
     if set(cells) == {"", "-"}:  # a row of units, of which there are none
         return True
-    # Words where every later row has a number or a date are labels.
-    labels = [
+    texts = [cell for name, cell in zip(top, cells, strict=False) if names.names_text(name)]
+    echoes = set(map(names.spelled, top)) & set(map(names.spelled, cells)) - {""}
+    if not echoes and not all(_UNIT.fullmatch(cell) or _is_wording(cell) for cell in texts):
+        return False  # a review, perhaps "Not rated" and from "a week ago"
+    labels = _labels(cells, data)
+    return len(labels) > 1 or (bool(labels) and all(_UNIT.fullmatch(cell) for cell in cells))
+
+
+def _labels(row: list[str], data: Sequence[list[str]]) -> list[str]:
+    """The words of a row that stand where every later row has a number or a date."""
+    return [
         cell
-        for column, cell in enumerate(cells)
+        for column, cell in enumerate(row)
         if not is_missing(cell)
         and (values := [line[column] for line in data[:20] if n_filled(line[column : column + 1])])
         and all(map(_is_typed, values))
     ]
-    return len(labels) > 1 or (bool(labels) and all(_UNIT.fullmatch(cell) for cell in cells))
+
+
+def _is_wording(cell: str) -> bool:
+    """Whether the cell reads as a survey's question, or as a longer name for its answers."""
+    return names.is_question(cell) or any(
+        names.hints_at(word, "text") for word in names.spelled(cell).split()
+    )
+
+
+def _is_field(cell: str) -> bool:
+    return len(cell.split()) <= 3 and names.is_other(cell)
 
 
 def _is_import_row(row: list[str]) -> bool:

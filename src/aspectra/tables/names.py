@@ -32,19 +32,31 @@ _WRITERS = frozenset({"customer", "user", "guest", "reviewer", "client", "patien
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
+_COMPANY = (
+    r"\b(developer|dev|company|owner|business|management|manager|seller|merchant|host|hotel"
+    r"|brand|agent|store|shop|vendor|our|admin|support|staff)\b"
+)
 _REPLY = re.compile(
     r"\b(repl(y|ies|ied)|antwort|réponse|respuesta)\b"
-    r"|(?=.*\b(developer|dev|company|owner|business|management|manager|seller|merchant|host|hotel"
-    r"|brand|agent|store|shop|vendor|our|admin|support|staff)\b)"
-    r".*\b(responses?|answers?)\b"
+    rf"|(?=.*{_COMPANY}).*\b(responses?|answers?)\b"
     r"|^(developer|company|owner|management|seller|merchant|agent|admin|internal) (comment|note)"
     r"|^response (text|body|content|date|from)"
 )
 _OTHER = re.compile(
     r"\b(name|username|author|reviewer|e ?mail|address|url|link|location|city|country|id|phone"
-    r"|product|item|category|categories|device|agent|tags?)\b"
+    r"|product|item|category|categories|device|agent|tags?|surname|contact)\b"
 )
-_ASKS = re.compile(r"^(what|how|why|please|tell|describe|any|anything|is there|do you|q ?\d)")
+_ASKS = re.compile(
+    r"^(what|how|why|please|tell|describe|explain|any|is there|do you|q ?\d"
+    r"|suggestions? (for|to|on)|reasons? for (your|the|this) (score|rating))"
+)
+_ASKS_WHO = re.compile(
+    r"\byour (first and |\w+ )?(last )?(name|surname|e ?mail|address|phone|job title|details)\b"
+    r"|^who\b(?!.*why)|\bname of\b|\bwhere (do you live|are you from)|^how .*\b(contact|reach) you$"
+)
+_MORE_COMMENTS = re.compile(
+    rf"(?!.*({_COMPANY}|internal|translat)).*\b(comments?|feedback|suggestions?)( \d+)?"
+)
 _HINTS: dict[Role, re.Pattern[str]] = {
     "text": re.compile(r"\b(text|reviews?|comments?|feedback|verbatims?|suggestions?)$"),
     "rating": re.compile(r"\b(rat(e|ing)|stars?|score|satisf\w+|recommend|nps)\b"),
@@ -100,5 +112,10 @@ def is_other(name: str) -> bool:
     """Whether the column describes the writer or the product, however wordy its cells are."""
     words = spelled(name)
     if is_question(name):
-        return bool(re.search(r"\byour (\w+ )?(name|e ?mail|address|phone|job title)\b", words))
-    return bool(_OTHER.search(words)) and not hints_at(name, "text")
+        return bool(_ASKS_WHO.search(words))
+    return words in _WRITERS or (bool(_OTHER.search(words)) and not hints_at(name, "text"))
+
+
+def is_more_comments(name: str) -> bool:
+    """Whether the column is one of the writer's several, as `Food comments` is."""
+    return bool(_MORE_COMMENTS.fullmatch(spelled(name)))

@@ -10,7 +10,7 @@ from aspectra.errors import AspectraError
 from aspectra.records import Result
 from aspectra.tables.cells import DamagedRow, is_missing
 from aspectra.tables.columns import NONE, Layout, find_columns, look_up
-from aspectra.tables.dates import DateOrder, is_ambiguous, orders_shown, readings
+from aspectra.tables.dates import DateOrder, is_ambiguous, orders_shown, readings, usual_order
 from aspectra.tables.ratings import parse_rating
 from aspectra.tables.table import SAMPLE, Table, peek, read_table
 
@@ -53,6 +53,9 @@ class Reviews:
         self._unread: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
         self._kept = {self.key(name): self._places[name] for name in self.columns.keep}
+        found = self.columns
+        read = {*found.text, found.title, found.rating, found.date, found.id, *found.keep}
+        self._reads_all = read.issuperset(self.table.header)
         for cell in self._dates(self._sample):  # ask before the work begins, not during it
             self._date(cell)
 
@@ -61,7 +64,8 @@ class Reviews:
         for place, row in enumerate(self._rows, 1):
             if isinstance(row, DamagedRow):
                 meta = self._meta([""] * len(self._places), place)
-                yield Review(Result(row[0], status="error", row=place, meta=meta, error=row.fault))
+                line = row[0] if self._reads_all else ""  # it may hold a name or an address
+                yield Review(Result(line, status="error", row=place, meta=meta, error=row.fault))
                 continue
             text, starts = row[self._places[texts[0]]], []
             if len(texts) > 1:
@@ -170,6 +174,8 @@ class Reviews:
             again = self._open()
             orders.update(peek(iter(orders_shown(self._dates(again.rows))), 1)[0])
             again.source.close()
+        if not orders and (usual := usual_order(cell)):
+            return usual
         if len(orders) != 1:
             raise AspectraError(
                 f"In column {self.columns.date!r} of {self.table.source.name}, {cell!r} could have "
