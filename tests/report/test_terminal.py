@@ -24,3 +24,9 @@ def test_a_terminal_without_chinese_still_gets_the_counts():
     file = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
     print_summary(summarize([themed("电池不耐用", ("电池", "不耐用", "negative", "电池"))]), file)
     assert b"100%" in file.buffer.getvalue()
+
+
+def test_too_few_reviews_for_a_theme_still_show_their_words(capsys):
+    review = themed("Rude waiter", ("waiter", "Rude", "negative", None))
+    print_summary(summarize([review]))
+    assert 'No theme 1 100% "Rude waiter"' in " ".join(capsys.readouterr().out.split())

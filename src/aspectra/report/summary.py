@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from os import PathLike
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from aspectra.records import Polarity, Result
 from aspectra.report.breakdown import Breakdown, Table
 from aspectra.report.groups import by_period, by_value
 from aspectra.report.phrases import typical_aspects, typical_phrases
-from aspectra.report.reviews import OUTCOMES, SIDES, PackedReviews
+from aspectra.report.reviews import OUTCOMES, SIDES, Cell, PackedReviews
 from aspectra.report.statistics import rating_effect
 from aspectra.themes import Themes, check_themes, open_themes
 
@@ -153,16 +154,21 @@ class Summary:
 
     def top(self, polarity: Polarity, limit: int = 5) -> Table:
         """The first of the ranked themes, each with a few phrases that reviewers use."""
-        cells = [(theme, polarity) for theme in self.ranked(polarity)[:limit]]
-        return [
-            {
-                "theme": cell[0],
-                "reviews": len(self.members[cell]),
-                "share": len(self.members[cell]) / self.analysed,
-                "phrases": typical_phrases(self.reviews, cell, self.members[cell]),
-            }
-            for cell in cells
-        ]
+        return [self._with_phrases((theme, polarity)) for theme in self.ranked(polarity)[:limit]]
+
+    def unthemed(self, polarity: Polarity) -> Table:
+        """A line like those of `top` for the opinions in no theme, if there are any."""
+        cell = None, polarity
+        return [self._with_phrases(cell)] if len(self.members.get(cell, ())) else []
+
+    def _with_phrases(self, cell: Cell) -> dict[str, Any]:
+        members = self.members[cell]
+        return {
+            "theme": cell[0],
+            "reviews": len(members),
+            "share": len(members) / self.analysed,
+            "phrases": typical_phrases(self.reviews, cell, members),
+        }
 
 
 def summarize(

@@ -30,7 +30,7 @@ def print_summary(summary: Summary, file: IO[str] | None = None) -> None:
     for sentence in wording.headlines(summary):
         console.print(plain("".join(map(str, sentence))))
     for side in SIDES:
-        top = summary.top(side)
+        top = summary.top(side) or summary.unthemed(side)  # a few reviews make no theme
         if not top:
             continue
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
@@ -41,7 +41,8 @@ def print_summary(summary: Summary, file: IO[str] | None = None) -> None:
         for line in top:
             phrases = ", ".join(f'"{phrase}"' for phrase in line["phrases"][:2])
             share = wording.percent(line["share"])
-            table.add_row(plain(line["theme"]), f"{line['reviews']:,}", share, plain(phrases))
+            theme = plain(line["theme"] or "No theme")
+            table.add_row(theme, f"{line['reviews']:,}", share, plain(phrases))
         console.print()
         console.print(table)
     console.print()
