@@ -15,6 +15,9 @@ from aspectra.runtime.folder import TOKENIZER, reading
 from aspectra.text.pieces import PieceEncoder
 
 ARCHITECTURE = "encoder.json"
+POSITIONS = 512
+"""The longest sentence needs nearly this many."""
+SUITABLE = "Use one of the BERT, RoBERTa or MiniLM kind."
 
 
 class Transformer(nn.Module):
@@ -41,6 +44,8 @@ class Transformer(nn.Module):
                 f"Cannot load the encoder {name!r} ({cause}). Give the name of a Hugging Face "
                 "model with safetensors weights, or a folder that holds one."
             ) from error
+        if fault := _fault(model.config, tokenizer):
+            raise AspectraError(f"The encoder {name!r} {fault}. {SUITABLE}")
         return cls(model, tokenizer.backend_tokenizer)
 
     @classmethod
@@ -78,6 +83,18 @@ class Transformer(nn.Module):
             inputs["token_type_ids"] = segments
         states: Tensor = self.model(**inputs)[0]
         return states
+
+
+def _fault(config: Any, tokenizer: Any) -> str | None:
+    if getattr(config, "is_encoder_decoder", False):
+        return "is an encoder-decoder"
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        return "has no tokenizer.json"
+    if tokenizer.backend_tokenizer.num_special_tokens_to_add(False) != 2:
+        return "does not put a text between a start and an end token"
+    if (positions := getattr(config, "max_position_embeddings", POSITIONS)) < POSITIONS:
+        return f"has {positions} positions, and a long sentence needs {POSITIONS}"
+    return None
 
 
 def word_states(states: Tensor, first: Tensor, last: Tensor) -> Tensor:

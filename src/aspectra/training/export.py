@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import onnx
 import torch
@@ -16,10 +17,11 @@ from aspectra.errors import AspectraError
 from aspectra.models.span import SpanModel
 from aspectra.models.span.network import Logits, SpanNetwork, probabilities
 from aspectra.nn.quantised import FusedAttention, QuantisedEmbedding, QuantisedLinear
+from aspectra.nn.transformer import SUITABLE
 from aspectra.records import Result
 from aspectra.runtime.decoding import Scores
-from aspectra.runtime.folder import GRAPH
-from aspectra.runtime.session import INPUTS
+from aspectra.runtime.folder import GRAPH, read_manifest
+from aspectra.runtime.session import INPUTS, open_span_model
 from aspectra.text.pieces import stack
 
 CALIBRATION_TEXTS = 256
@@ -44,6 +46,24 @@ def export(
             network.set_submodule(name, FusedAttention(module))
     model.describe(folder, language)
     onnx.save(_trace(network), folder / GRAPH)
+
+
+def check_exportable(model: SpanModel) -> None:
+    """Export and run an untrained model, so that an unsuited encoder costs no training."""
+    texts = [Result("Fine."), Result("The graph must take sentences of any length, too.")]
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        try:
+            export(model, folder, texts)
+            open_span_model(folder, read_manifest(folder), threads=1).extract(texts)
+        except OSError:
+            raise
+        except Exception as error:  # onnxruntime raises bare Exception
+            cause = " ".join(str(error).split())[:160]
+            raise AspectraError(
+                f"A span model on the encoder {model.config.encoder!r} cannot be run and exported "
+                f"({cause}). {SUITABLE}"
+            ) from error
 
 
 def _input_ranges(model: SpanModel, records: Sequence[Result]) -> dict[str, tuple[float, float]]:
@@ -101,26 +121,20 @@ def _trace(network: SpanNetwork) -> onnx.ModelProto:
     axes |= {name: {0: f"n_{name}"} for name in Scores._fields}
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        try:
-            torch.onnx.export(
-                network,
-                tuple(map(torch.as_tensor, inputs)),
-                buffer,  # type: ignore[arg-type]
-                input_names=INPUTS,
-                output_names=Scores._fields,
-                dynamic_axes=axes,
-                opset_version=20,
-                custom_opsets={"com.microsoft": 1},
-                dynamo=False,  # tracing takes a second, and keeps shapes that depend on the data
-                # With these two, each weight keeps its name, which is how fine-tuning finds it.
-                do_constant_folding=False,
-                keep_initializers_as_inputs=True,
-            )
-        except RuntimeError as error:
-            raise AspectraError(
-                f"This encoder cannot be exported ({str(error).splitlines()[0]}). "
-                "Use one of the BERT, RoBERTa or MiniLM kind."
-            ) from error
+        torch.onnx.export(
+            network,
+            tuple(map(torch.as_tensor, inputs)),
+            buffer,  # type: ignore[arg-type]
+            input_names=INPUTS,
+            output_names=Scores._fields,
+            dynamic_axes=axes,
+            opset_version=20,
+            custom_opsets={"com.microsoft": 1},
+            dynamo=False,  # tracing takes a second, and keeps shapes that depend on the data
+            # With these two, each weight keeps its name, which is how fine-tuning finds it.
+            do_constant_folding=False,
+            keep_initializers_as_inputs=True,
+        )
     graph = onnx.load_from_string(buffer.getvalue())
     del graph.graph.input[len(INPUTS) :]  # weights listed as inputs could not be pre-packed
     return graph

@@ -21,7 +21,7 @@ from aspectra.text import split_sentences
 from aspectra.text.language import detect
 from aspectra.training import finetuning
 from aspectra.training.data import Parts
-from aspectra.training.export import export
+from aspectra.training.export import check_exportable, export
 from aspectra.training.limits import beyond
 from aspectra.training.loop import Draw, fit
 from aspectra.training.output import Outcome, check_output, write_card
@@ -58,6 +58,8 @@ class Training:
 
     def run(self, folder: Path, device: str) -> Outcome:
         model, base = self.start.model.to(torch_device(device)), self.start.base
+        if isinstance(model, SpanModel) and "encoder" in self.choices.settings:
+            check_exportable(model)
         self.say(
             f"Training on {len(self.train):,} texts, from {self.start.description}; "
             f"{len(self.dev):,} are held out to score it."
