@@ -88,3 +88,15 @@ def test_a_wrong_category():
 def test_an_unlabelled_part_is_never_a_mistake():
     predicted = record(TEXT, SCREEN, (None, "weak", "negative")).opinions
     assert mistakes(aspects_only([record(TEXT, SCREEN)]), [predicted]) == []
+
+
+def test_categories_count_when_an_epoch_is_chosen():
+    def with_category(opinions, name):
+        return [replace(opinion, category=name) for opinion in opinions]
+
+    class WrongCategory:
+        def extract(self, records):
+            return [with_category(r.opinions, "price") for r in records]
+
+    dev = [replace(r, opinions=with_category(r.opinions, "food")) for r in labelled()]
+    assert selection_score(WrongCategory(), dev, "triplet") == 0

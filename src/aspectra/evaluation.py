@@ -98,7 +98,8 @@ def selection_score(predictor: Predictor, records: Sequence[Result], task: str) 
     """The one figure that ranks epochs: on `task`, or on the fullest task that the labels allow."""
     if task != "polarity" and isinstance(predictor, Extractor):
         scores = extraction_scores(records, predictor.extract(records))
-        for name in (task, "pair"):
+        # By triplets alone, an epoch could win before the new category head has learned anything.
+        for name in ("quadruple", task, "pair"):
             if name in scores:
                 return scores[name]["f1"]
     else:
