@@ -228,3 +228,18 @@ def test_what_was_chosen_and_passed_over_is_said(save):
         "Lines that are not counted as rows: 1 title, 1 blank.",
         "Cells that are no rating, and were left blank: 1, such as 'lots' in row 1.",
     ]
+
+
+@pytest.mark.parametrize("first", ["Terrible feedback", "Why is it so slow?", "Where is my order?"])
+def test_a_first_review_that_resembles_a_name_is_kept(read, first):
+    assert [text for text, _ in read(f"{first}\nGreat lens.\n")] == [first, "Great lens."]
+
+
+def test_a_footer_with_the_mean_is_no_review(read):
+    rows = read("review,rating\nGreat lens.,5\nAverage,3\nAverage,4.33\n")
+    assert [meta["rating"] for _, meta in rows] == [5, 3]
+
+
+def test_dates_with_a_short_year_first_are_not_misread(read):
+    with pytest.raises(AspectraError, match="year of two digits"):
+        read("review,date\n" + "".join(f"Great lens.,26/03/{day:02}\n" for day in range(1, 20)))

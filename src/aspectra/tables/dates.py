@@ -81,6 +81,13 @@ def orders_shown(cells: Iterable[str]) -> Iterable[DateOrder]:
             yield from found
 
 
+def has_year_first(cells: Iterable[str]) -> bool:
+    """Whether dates such as 24/03/15 end in a day: that varies widely, and a year does not."""
+    fields = [match.groups() for cell in cells if (match := _EITHER_ORDER.match(plain(cell)))]
+    firsts, lasts = ({row[at] for row in fields if len(row[2]) == 2} for at in (0, 2))
+    return len(lasts) >= 6 and len(lasts) > 2 * len(firsts) and min(map(int, firsts)) > 12
+
+
 def _date(year: str, month: str, day: str) -> date | None:
     century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
     try:

@@ -11,6 +11,7 @@ from aspectra.tables.cells import DamagedRow, is_missing, n_filled, plain
 from aspectra.tables.dates import readings
 from aspectra.tables.formats.delimited import is_padded
 from aspectra.tables.ratings import parse_rating
+from aspectra.text.language import VERDICTS
 
 DEPTH = 30
 """The header is looked for in this many rows."""
@@ -119,8 +120,16 @@ def _lone_header(cells: Sequence[tuple[int, str]], is_known: Callable[[str], boo
     for later, name in cells[1:]:
         if name.strip().lower() in ("text", "review", "review text", "review_text", "comment"):
             return later
-    short = len(cell.split()) <= 3 and names.hints_at(cell, "text")
-    return index if short or cell.rstrip().endswith("?") or _IDENTIFIER.fullmatch(cell) else None
+    words = names.spelled(cell).split()
+    short = len(words) <= 3 and names.hints_at(cell, "text") and VERDICTS.isdisjoint(words)
+    # A survey asks its reader. "Why is it so slow?" is a review.
+    asks = cell.rstrip().endswith("?") and (_is_addressed(words) or names.hints_at(cell, "text"))
+    return index if short or asks or _IDENTIFIER.fullmatch(cell) else None
+
+
+def _is_addressed(words: Sequence[str]) -> bool:
+    asking = {"how", "what", "which", "you", "your", "we", "our", "us", "any", "anything"}
+    return not asking.isdisjoint(words) and {"i", "my", "me"}.isdisjoint(words)
 
 
 def _is_second_header(top: list[str], row: list[str], data: Sequence[list[str]]) -> bool:

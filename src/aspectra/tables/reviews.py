@@ -10,7 +10,14 @@ from aspectra.errors import AspectraError
 from aspectra.records import Result
 from aspectra.tables.cells import DamagedRow, is_missing
 from aspectra.tables.columns import NONE, Layout, find_columns, look_up
-from aspectra.tables.dates import DateOrder, is_ambiguous, orders_shown, readings, usual_order
+from aspectra.tables.dates import (
+    DateOrder,
+    has_year_first,
+    is_ambiguous,
+    orders_shown,
+    readings,
+    usual_order,
+)
 from aspectra.tables.ratings import parse_rating
 from aspectra.tables.table import SAMPLE, Table, peek, read_table
 
@@ -56,6 +63,11 @@ class Reviews:
         found = self.columns
         read = {*found.text, found.title, found.rating, found.date, found.id, *found.keep}
         self._reads_all = read.issuperset(self.table.header)
+        if not layout.date_order and has_year_first(self._dates(self._sample)):
+            raise AspectraError(
+                f"The dates in column {found.date!r} of {self.table.source.name} seem to begin "
+                "with a year of two digits. Write it in full, or give --date-column none."
+            )
         for cell in self._dates(self._sample):  # ask before the work begins, not during it
             self._date(cell)
 

@@ -199,6 +199,8 @@ def _data(
 
 def _is_total(row: list[str]) -> bool:
     label, *rest = (cell for cell in row if cell.strip())
-    return label.strip(" :").lower() in ("total", "totals", "grand total") and all(
-        number(cell) is not None for cell in rest
-    )
+    name = label.strip(" :").lower()
+    # "Average" is also a review, but then its rating is in whole or half stars.
+    is_mean = name in ("average", "mean", "avg") and any((number(cell) or 0) % 0.5 for cell in rest)
+    is_sum = name in ("total", "totals", "grand total")
+    return (is_sum or is_mean) and all(number(cell) is not None for cell in rest)

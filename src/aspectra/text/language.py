@@ -21,16 +21,20 @@ _HAN_ONLY = regex.compile(r"\p{Han}+")
 _LINK = re.compile(r"https?://\S+|www\.\S+")
 
 # Common in English reviews, and seldom words or loans in other languages: so no "a", "in" or "top".
-_ENGLISH_WORDS = """
+_FUNCTION_WORDS = """
     the and with this that these they them their there you your our she it its are were been
     have has had does did not dont doesnt didnt cant wont isnt would could should very too but
     from about after when what which why how than only much more most any really never always
+"""
+_VERDICT_WORDS = """
     good great nice best better love loved like excellent amazing awesome superb lovely perfect
     delicious tasty yummy yum friendly helpful useful easy clean fresh cheap works work working
     worst worse poor awful terrible horrible useless waste rude slow dirty bland broken boring
-    overpriced expensive sucks please thanks thank food staff price quality gud plz pls luv
+    overpriced expensive sucks gud luv
 """
-_ENGLISH = frozenset(_ENGLISH_WORDS.split())
+_OTHER_WORDS = "please thanks thank food staff price quality plz pls"
+VERDICTS = frozenset(_VERDICT_WORDS.split())
+_ENGLISH = VERDICTS.union(_FUNCTION_WORDS.split(), _OTHER_WORDS.split())
 # Two or three words are too few for the identifier, unless one of them gives the language away.
 _FOREIGN_WORDS = """
     muy bueno malo excelente gracias producto servicio muito bom ótimo ruim não péssimo très
