@@ -1,3 +1,4 @@
+import os
 import string
 
 import pytest
@@ -5,6 +6,9 @@ from hypothesis import settings
 
 import aspectra
 from tests.samples import labelled
+
+# The models here are tiny, and on a busy machine PyTorch's threads only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
