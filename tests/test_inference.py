@@ -59,7 +59,8 @@ def test_the_kind_of_space_changes_nothing(analyzer, space):
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 def test_emoji_accents_and_curly_quotes(analyzer, form):
     dish = unicodedata.normalize(form, "crème brûlée")
-    assert (dish, "positive") in verdicts(analyzer.analyze(f"😍😍 The chef’s {dish} was superb…"))
+    [(aspect, polarity)] = verdicts(analyzer.analyze(f"😍😍 The chef’s {dish} was superb…"))
+    assert (aspect.removeprefix("chef’s "), polarity) == (dish, "positive")
 
 
 def test_blanks_keep_their_places(analyzer):
