@@ -34,6 +34,9 @@ class Schedule(Settings):
     warmup: float | None = 0.06
     """The share of the run over which the rate rises, before it falls to 0. None keeps it level."""
     clip: float | None = 1.0
+    averaging: float | None = Field(default=None, gt=0)
+    """Score and keep a moving average of the weights, over about this many epochs. At a level
+    rate the weights never settle, and their average does better than any one step's."""
     patience: int | None = None
     """Stop after this many epochs without a better dev score."""
     seed: int = 1

@@ -32,6 +32,12 @@ def better_encoders(headline: Experiment, sentences: int) -> Iterator[Experiment
         )
 
 
+def as_published(headline: Experiment, **schedule: float) -> Experiment:
+    """The paper's own protocol: all of its training data, fixed epochs and no weight averaging."""
+    changes = {**headline.schedule, "averaging": None, "patience": None, **schedule}
+    return replace(headline, variant="as-published", schedule=changes, headline=False, whole=True)
+
+
 def parsed_whole(data: Data) -> Data:
     """Each text as one sentence of the set's own tokens, as the papers read it, parsed by spaCy."""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aspectra.corpora.leakage import reduced
 from aspectra.records import Result
-from aspectra.reproduction.classifiers import ACCURACY, VECTORS, better_encoders
+from aspectra.reproduction.classifiers import ACCURACY, VECTORS, as_published, better_encoders
 from aspectra.reproduction.plan import Data, Experiment, Plan, benchmark
 
 LARGE = "acsa-restaurant-large"
@@ -35,6 +35,13 @@ PUBLISHED = {
     "atsa-restaurant": {"gtru": (77.28, 56.73)},
     "atsa-laptop": {"gtru": (69.14, 47.06)},
 }
+AUTHORS: dict[str, dict[str, float]] = {
+    LARGE: {"epochs": 13},
+    "acsa-restaurant-2014": {"epochs": 5},
+    "atsa-restaurant": {"epochs": 6, "learning_rate": 0.005},
+    "atsa-laptop": {"epochs": 5, "learning_rate": 0.005},
+}
+"""The fixed settings in the authors' README."""
 SENTENCES = {
     LARGE: 3300,
     "acsa-restaurant-2014": 2700,
@@ -73,6 +80,8 @@ def _experiments() -> Iterator[Experiment]:
                 published={"test": (test,), "hard": (hard,)},
             )
             yield experiment
+            if experiment.headline:
+                yield as_published(experiment, **AUTHORS[name])
             if name.startswith("atsa"):
                 yield from better_encoders(experiment, SENTENCES[name])
 

@@ -34,6 +34,8 @@ def reproduce(
         name = quote(f"{plan.family}.{experiment.set}.{experiment.variant}.{seed}", safe="")
         checkpoint = folder / f".{name}.checkpoint"
         data = load(experiment.set)
+        if experiment.whole:
+            data = data._replace(train=[*data.train, *data.dev], dev=[])
         model, outcome = _run(plan, experiment, seed, data, checkpoint, device, source)
         if keep:
             with replacing(keep / name) as draft:

@@ -65,7 +65,7 @@ def _rows(plan: Plan, experiment: Experiment, runs: Sequence[Outcome]) -> Iterat
             experiment.variant,
             test,
             f"{len(runs)} of {len(experiment.seeds)}" if runs else "not run",
-            _spread([max(run.curves["dev"]) for run in main]),
+            _spread([max(run.curves["dev"]) for run in main if not experiment.whole]),
             *map(_spread, columns),
             " / ".join(f"{figure:g}" for figure in published),
             f"{100 * mean(ours) - published[0]:+.1f}" if ours and published else "",

@@ -1,6 +1,8 @@
 """The state of a run in one safetensors file, from which a killed run goes on."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -41,14 +43,31 @@ class Run:
     progress: Progress = field(default_factory=Progress)
     best: dict[str, Tensor] = field(default_factory=dict)
     """The trained weights of the best epoch."""
+    average: dict[str, Tensor] = field(default_factory=dict)
+    """Their moving average, if the schedule keeps one."""
 
     def weights(self) -> dict[str, Tensor]:
         """A copy of the weights that training changes."""
         named = self.model.named_parameters()
         return {name: p.detach().cpu().clone() for name, p in named if p.requires_grad}
 
+    def update_average(self, share: float) -> None:
+        """Move the average `share` of the way to the weights as they stand."""
+        for name, p in self.model.named_parameters():
+            if p.requires_grad:
+                start = self.average[name].to(p.device) if name in self.average else p.detach()
+                self.average[name] = start.lerp(p.detach(), share)
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Lend the model the average of its weights, if there is one."""
+        trained = self.weights() if self.average else {}
+        self.model.load_state_dict(self.average, strict=False)
+        yield
+        self.model.load_state_dict(trained, strict=False)
+
     def save(self, path: Path) -> None:
-        groups = {"model": self.weights(), "best": self.best}
+        groups = {"model": self.weights(), "best": self.best, "average": self.average}
         groups |= {str(i): state for i, state in self.optimizer.state_dict()["state"].items()}
         tensors = {
             f"{g}/{k}": v.contiguous() for g, group in groups.items() for k, v in group.items()
@@ -71,7 +90,7 @@ class Run:
         except (FileNotFoundError, SafetensorError):
             return False
         self.model.load_state_dict(groups.pop("model"), strict=False)
-        self.best = groups.pop("best", {})
+        self.best, self.average = groups.pop("best", {}), groups.pop("average", {})
         state = {int(index): group for index, group in groups.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
         self.progress = Progress(**json.loads(notes["progress"]))

@@ -64,10 +64,14 @@ def fit(
         for batch in tqdm(batches[progress.step :], title, leave=False, disable=quiet or None):
             done = (progress.epoch + (progress.step + 0.5) / len(batches)) / schedule.epochs
             _step(run, model, batch, schedule, done)
+            if schedule.averaging:  # early on, the last fifth of the run, which forgets its start
+                steps = progress.epoch * len(batches) + progress.step
+                run.update_average(1 / max(min(schedule.averaging * len(batches), steps / 5), 1))
             if checkpoint and monotonic() - saved > CHECKPOINT_SECONDS:
                 run.save(checkpoint)
                 saved = monotonic()
-        scores = _end_epoch(run, model, {"dev": dev, **(watch or {})})
+        with run.averaged():
+            scores = _end_epoch(run, model, {"dev": dev, **(watch or {})})
         if not quiet:
             shown = (
                 f"{name} {value:.4g}" for name, value in scores.items() if dev or name != "dev"

@@ -126,6 +126,7 @@ class BiGCN(TreeModel[BiGCNConfig]):
         return Schedule(
             epochs=100,
             patience=5,
+            averaging=2,
             batch_size=32,
             optimizer="adam",
             learning_rate=1e-3,

@@ -137,6 +137,7 @@ class RGAT(TreeModel[RGATConfig]):
         return Schedule(
             epochs=60,
             patience=20,
+            averaging=2,
             batch_size=32,
             optimizer="adamax",
             learning_rate=0.01,
