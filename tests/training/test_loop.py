@@ -25,9 +25,10 @@ def same_weights(one, other):
     return all(map(torch.equal, one.state_dict().values(), other.state_dict().values()))
 
 
-def test_a_killed_run_goes_on_to_the_same_weights(fresh, tmp_path, monkeypatch):
-    whole = fresh()
-    loop.fit(whole, labelled(), labelled(), SCHEDULE)
+@pytest.mark.parametrize("averaging", [None, 2])
+def test_a_killed_run_goes_on_to_the_same_weights(fresh, tmp_path, monkeypatch, averaging):
+    whole, schedule = fresh(), Schedule(epochs=4, batch_size=3, averaging=averaging)
+    loop.fit(whole, labelled(), labelled(), schedule)
 
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     checkpoint, steps = tmp_path / "run.safetensors", []
@@ -43,11 +44,21 @@ def test_a_killed_run_goes_on_to_the_same_weights(fresh, tmp_path, monkeypatch):
         return model
 
     with pytest.raises(KeyboardInterrupt):
-        loop.fit(counted(fresh(), 4), labelled(), labelled(), SCHEDULE, checkpoint=checkpoint)
+        loop.fit(counted(fresh(), 8), labelled(), labelled(), schedule, checkpoint=checkpoint)
     resumed = counted(fresh(), None)
-    loop.fit(resumed, labelled(), labelled(), SCHEDULE, checkpoint=checkpoint)
-    assert len(steps) == 9
+    loop.fit(resumed, labelled(), labelled(), schedule, checkpoint=checkpoint)
+    assert len(steps) == 12
     assert same_weights(resumed, whole)
+
+
+def test_averaging_changes_the_weights_kept_and_not_the_training(fresh):
+    plain, averaged = fresh(), fresh()
+    histories = [
+        loop.fit(model, labelled(), [], Schedule(epochs=4, batch_size=3, averaging=span)).history
+        for model, span in [(plain, None), (averaged, 2)]
+    ]
+    assert [epoch["loss"] for epoch in histories[0]] == [epoch["loss"] for epoch in histories[1]]
+    assert not same_weights(plain, averaged)
 
 
 def test_a_checkpoint_of_other_data_is_ignored(fresh, tmp_path):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from aspectra.reproduction.classifiers import (
     ACCURACY_AND_F1,
     VECTORS,
+    as_published,
     better_encoders,
     parsed_whole,
 )
@@ -41,6 +42,8 @@ def _experiments() -> Iterator[Experiment]:
                 published={"test": PUBLISHED[variant][index]},
             )
             yield experiment
+            if experiment.headline:
+                yield as_published(experiment, epochs=12)
             if experiment.headline and name in ("lap14", "rest14"):
                 for form in "relu", "softmax":  # the paper's activation, and that of its code
                     changed = {**experiment.config, "activation": form}

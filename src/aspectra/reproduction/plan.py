@@ -39,10 +39,10 @@ class Experiment:
     """Changes to the schedule that the model asks for."""
     seeds: tuple[int, ...] = (1, 2, 3)
     headline: bool = False
-    whole: bool = False
-    """Train on the dev texts too, as a paper without dev data did. The last epoch then stays."""
     published: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """For each test set, the paper's figures in per cent, in the order of `Plan.figures`."""
+    whole: bool = False
+    """Train on the dev texts too, as a paper without dev data did. The last epoch then stays."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from aspectra.corpora.splits import hold_out
 from aspectra.reproduction.classifiers import (
     ACCURACY_AND_F1,
     VECTORS,
+    as_published,
     better_encoders,
     parsed_whole,
 )
@@ -96,8 +97,10 @@ def _experiments() -> Iterator[Experiment]:
         bilstm, bert = _bilstm(name, own), _bert(name, own)
         yield bilstm
         other = replace(bilstm, headline=False)
-        if name == "restaurants":  # the authors' figure for this set came from a run without it
-            yield replace(other, variant="no-fusion", config={**bilstm.config, "fusion": False})
+        if name != "mams":  # which has a dev set of its own
+            # The authors' figure for restaurants came from a run without fusion.
+            config = {**bilstm.config, "fusion": name != "restaurants"}
+            yield as_published(replace(bilstm, config=config))
         if name in ("restaurants", "laptops"):
             for variant, changes in ABLATIONS.items():
                 yield replace(
