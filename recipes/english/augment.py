@@ -68,10 +68,10 @@ def _coordinate(record: Result, aspect: Span, other: str) -> Result:
     )
     text = record.text[: aspect.end] + added + record.text[aspect.end :]
     offsets = [at + len(added) * (at > aspect.end) for at in range(len(record.text) + 1)]
-    moved = _moved(record, text, offsets)
+    shifted = moved(record, text, offsets)
     second = Span.of(text, aspect.end + len(added) - len(other), aspect.end + len(added))
-    shared = [replace(o, aspect=second) for o in moved.opinions if o.aspect == aspect]
-    return replace(moved, opinions=moved.opinions + shared)
+    shared = [replace(o, aspect=second) for o in shifted.opinions if o.aspect == aspect]
+    return replace(shifted, opinions=shifted.opinions + shared)
 
 
 def join(records: Sequence[Result], random: Random) -> Result:
@@ -81,10 +81,10 @@ def join(records: Sequence[Result], random: Random) -> Result:
         if text:
             contrast = len({opinion.polarity for opinion in [*opinions, *record.opinions]}) > 1
             text += random.choice(_CONTRASTS if contrast else _JOINERS)
-        moved = _moved(record, text + record.text, range(len(text), len(text + record.text) + 1))
-        opinions += moved.opinions
+        shifted = moved(record, text + record.text, range(len(text), len(text + record.text) + 1))
+        opinions += shifted.opinions
         labelled_end = max((o.expression.end for o in opinions if o.expression), default=0)
-        text = moved.text[: max(len(moved.text.rstrip(".!? ")), labelled_end)]
+        text = shifted.text[: max(len(shifted.text.rstrip(".!? ")), labelled_end)]
     return replace(records[0], text=text, opinions=opinions)
 
 
@@ -96,18 +96,18 @@ def _typo(record: Result, random: Random) -> Result:
     at, text = random.choice(inner), record.text
     if random.random() < 0.5:
         return _delete(record, [at])
-    return _moved(
-        record, text[:at] + text[at + 1] + text[at] + text[at + 2 :], range(len(text) + 1)
-    )
+    return moved(record, text[:at] + text[at + 1] + text[at] + text[at + 2 :], range(len(text) + 1))
 
 
 def _delete(record: Result, positions: Sequence[int]) -> Result:
     kept = [index not in positions for index in range(len(record.text))]
     text = "".join(char for char, keep in zip(record.text, kept, strict=True) if keep)
-    return _moved(record, text, list(accumulate(kept, initial=0)))
+    return moved(record, text, list(accumulate(kept, initial=0)))
 
 
-def _moved(record: Result, text: str, offsets: Sequence[int]) -> Result:
+def moved(record: Result, text: str, offsets: Sequence[int]) -> Result:
+    """The record with a new text, in which each old offset `at` is now `offsets[at]`."""
+
     def move(span: Span | None) -> Span | None:
         return span and Span.of(text, offsets[span.start], offsets[span.end])
 

@@ -20,7 +20,7 @@ def ship(model: SpanModel, pool: Pool, folder: Path) -> None:
         model.config = model.config.model_copy(update=settings)
         model.describe(folder)
 
-    export(model, folder, [record for records in pool.train.values() for record in records])
+    export(model, folder, pool.records)
     configure(conventions=thresholds | {DEFAULT_CONVENTION: 0.1})
     configure(calibration=fit_platt(dev, aspectra.load(folder).predictor.extract(dev)))
     # By overlap: a user gains from an opinion whose expression is a word too long.

@@ -1,6 +1,8 @@
 """Training, in stages that each go on from the one before and can be stopped and continued."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -8,10 +10,18 @@ import torch
 from aspectra.files import replacing
 from aspectra.models.base import Schedule, torch_device
 from aspectra.models.span import SpanModel
+from aspectra.records import Result
 from aspectra.runtime.folder import read_manifest
+from aspectra.runtime.session import open_span_model
 from aspectra.runtime.span import SpanConfig
+from aspectra.training.export import export
 from aspectra.training.loop import fit
-from recipes.english.pool import MORE_ASTE, Pool
+from recipes.english import exercises, lessons
+from recipes.english.pool import CONTRASTS, MORE_ASTE, Pool
+from recipes.english.student import Student
+
+LESSONS, LESSON_FILES = "lessons", 40
+SOURCES = ("aspectra", "aste", "dmaste", "memd", "semeval", "mams", MORE_ASTE, CONTRASTS)
 
 
 @dataclass(frozen=True)
@@ -20,50 +30,77 @@ class Stage:
     epochs: int
     rate: float
     passes: tuple[float, ...]
-    """How many times an epoch sees the records of each of `CONVENTIONS`."""
+    """How many times an epoch sees the records of each of `SOURCES`."""
+    batch_size: int = 32
+    done: float = 0
+    """Epochs like these that came before, whose records should not come up again first."""
+    lessons: int = 0
+    """Files of the teacher's lessons that an epoch sees, beside the labels."""
+
+    def draw(self, pool: Pool, work: Path, epoch: int) -> list[Result]:
+        passes = dict(zip(SOURCES, self.passes, strict=False))
+        records = pool.draw(passes, self.done + epoch, f"{self.name}/{epoch}")
+        for number in range(epoch * self.lessons, (epoch + 1) * self.lessons):
+            records += lessons.read(work / LESSONS, number % LESSON_FILES)
+        return records
 
     @property
-    def shares(self) -> dict[str, float]:
-        return dict(zip(CONVENTIONS, self.passes, strict=True))
+    def schedule(self) -> Schedule:
+        return Schedule(
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            encoder_learning_rate=self.rate,
+            learning_rate=min(20 * self.rate, 9e-4),
+        )
 
 
-CONVENTIONS = ("aspectra", "aste", "dmaste", "memd", "semeval", "mams", MORE_ASTE)
-STAGES = [
-    Stage("first", 1, 1.5e-4, (1, 2, 0.4, 0.25, 0.4, 0.3, 0)),
-    Stage("second", 2, 1.5e-4, (1, 2, 0.25, 0.15, 0.4, 0.3, 0)),
-    Stage("third", 1, 1.3e-4, (1, 3, 0.3, 0.15, 0.5, 0.4, 0)),
-    Stage("fourth", 1, 1.2e-4, (1, 3, 0.2, 0.1, 0.5, 0.4, 0)),
+TEACHER = SpanConfig(encoder="FacebookAI/roberta-base")
+TEACHER_STAGES = [
+    Stage("teacher-1", 1, 5e-5, (0.4, 2, 0.08, 0.06, 0.6, 0.5, 0.3, 0.15), batch_size=20),
+    Stage("teacher-2", 1, 3.5e-5, (0.58, 2, 0.08, 0.06, 0.8, 0.7, 0.6, 0.3), 24, done=0.7),
+]
+STUDENT = SpanConfig()
+STUDENT_STAGES = [
+    Stage("first", 1, 1.5e-4, (1, 2, 0.4, 0.25, 0.4, 0.3)),
+    Stage("second", 2, 1.5e-4, (1, 2, 0.25, 0.15, 0.4, 0.3)),
+    Stage("third", 1, 1.3e-4, (1, 3, 0.3, 0.15, 0.5, 0.4)),
+    Stage("fourth", 1, 1.2e-4, (1, 3, 0.2, 0.1, 0.5, 0.4)),
     Stage("fifth", 1, 7e-5, (0.3, 1, 0.05, 0.02, 0.1, 0.05, 2)),
+    Stage("sixth", 2, 1.3e-4, (0.7, 1.5, 0.12, 0.05, 0.4, 0.4, 0.7, 0.35)),
+    Stage("distilled", 6, 2e-4, (0.15, 0.5, 0.03, 0.01, 0.15, 0.15, 0.1, 0.05), 64, lessons=10),
 ]
 
 
-def train(pool: Pool, work: Path, device: str) -> SpanModel:
+def train(
+    config: SpanConfig, stages: Sequence[Stage], pool: Pool, work: Path, device: str
+) -> SpanModel:
     """The float model of the last stage. Stages that `work` already holds are not run again."""
     torch.manual_seed(1)
     model = None
-    for stage in STAGES:
+    for stage in stages:
         folder = work / stage.name
         if not folder.exists():
-            model = model or SpanModel.create(SpanConfig(), pool.draw(stage.shares, "start"))
-            _run(model.to(torch_device(device)), stage, pool, work)
+            model = model or Student.create(config, stage.draw(pool, work, 0))
+            fit(
+                model.to(torch_device(device)),
+                partial(stage.draw, pool, work),
+                pool.dev,
+                stage.schedule,
+                checkpoint=work / f"{stage.name}.safetensors",
+            )
             with replacing(folder) as draft:
                 model.save(draft)
-        model = SpanModel.load(folder, read_manifest(folder))
+        model = Student.load(folder, read_manifest(folder))
     assert model is not None
     return model
 
 
-def _run(model: SpanModel, stage: Stage, pool: Pool, work: Path) -> None:
-    schedule = Schedule(
-        epochs=stage.epochs,
-        batch_size=32,
-        encoder_learning_rate=stage.rate,
-        learning_rate=6 * stage.rate,
-    )
-    fit(
-        model,
-        lambda epoch: pool.draw(stage.shares, f"{stage.name}/{epoch}"),
-        pool.dev,
-        schedule,
-        checkpoint=work / f"{stage.name}.safetensors",
-    )
+def prepare_lessons(pool: Pool, reviews: Path, work: Path, device: str) -> None:
+    """Train the teacher, and have it answer the exercises. In int8 it is twice as fast."""
+    folder = work / "teacher-int8"
+    if not folder.exists():
+        teacher = train(TEACHER, TEACHER_STAGES, replace(pool, dev=[]), work, device)
+        with replacing(folder) as draft:
+            export(teacher, draft, pool.records)
+    asked = exercises.draw(pool, reviews, LESSON_FILES * lessons.PER_FILE)
+    lessons.write(open_span_model(folder, read_manifest(folder)), asked, work / LESSONS)

@@ -113,6 +113,25 @@ class SpanPredictor:
                 )
         return opinions
 
+    def score(self, records: Sequence[Result]) -> list[Scores]:
+        """All that the model says of each record's first sentence, with its aspects as given."""
+        queries = []
+        for record in records:
+            sentence = split_sentences(record.text)[0]
+            given = tuple(bounds(sentence, opinion.aspect) for opinion in record.opinions)
+            queries.append(self._query(record, sentence, given))
+
+        def by_sentence(scores: Scores, batch: list[_Query]) -> list[Scores]:
+            given = np.split(scores.given, np.cumsum([len(query.given) for query in batch]))
+            own = (scores.pairs[:, 0] == row for row in range(len(batch)))
+            return [
+                Scores(*(field[rows] for field in scores[:-1]), given[row])
+                for row, rows in enumerate(own)
+            ]
+
+        answers = self._run(queries, by_sentence)
+        return [answers[query] for query in queries]
+
     def covers(self, opinion: Opinion) -> bool:
         return opinion.aspect is not None and opinion.polarity in POLARITIES
 

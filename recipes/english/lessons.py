@@ -1,0 +1,57 @@
+"""What the teacher says of each exercise, kept in files so that it is asked only once.
+
+A line has the `text` and `convention`, the `given` aspects as [first word, last word, chance of
+each polarity], and the `pairs` as [four bounds, chance of the link, chance of each polarity].
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from aspectra.files import replacing
+from aspectra.records import Result
+from aspectra.runtime.decoding import Scores
+from aspectra.runtime.span import SpanPredictor, bounds
+from aspectra.text import split_sentences
+
+PER_FILE = 5_000
+_FLOOR = 0.005
+
+
+def write(teacher: SpanPredictor, exercises: Sequence[Result], folder: Path) -> None:
+    """Files that `folder` already holds are not made again."""
+    for start in tqdm(range(0, len(exercises), PER_FILE), "asking the teacher", disable=None):
+        path = _path(folder, start // PER_FILE)
+        if not path.exists():
+            part = [
+                r for r in exercises[start : start + PER_FILE] if len(split_sentences(r.text)) == 1
+            ]
+            lines = map(_line, part, teacher.score(part))
+            with replacing(path) as draft:
+                draft.write_text("".join(lines), encoding="utf-8")
+
+
+def read(folder: Path, number: int) -> list[Result]:
+    """The lessons of one file, as records with the teacher's `pairs` and `given` in `meta`."""
+    rows = map(json.loads, _path(folder, number).read_bytes().splitlines())
+    return [Result(row.pop("text"), convention=row.pop("convention"), meta=row) for row in rows]
+
+
+def _path(folder: Path, number: int) -> Path:
+    return folder / f"{number:03}.jsonl"
+
+
+def _line(record: Result, scores: Scores) -> str:
+    sentence = split_sentences(record.text)[0]
+    asked = np.array([bounds(sentence, o.aspect) for o in record.opinions]).reshape(-1, 2)
+    pairs = np.c_[scores.pairs[:, 1:], scores.link, scores.polarity][scores.link > _FLOOR]
+    row = {
+        "text": record.text,
+        "convention": record.convention,
+        "given": np.c_[asked, scores.given].round(4).tolist(),
+        "pairs": pairs.round(4).tolist(),
+    }
+    return json.dumps(row, separators=(",", ":")) + "\n"
