@@ -35,6 +35,6 @@ def client():
 @pytest.fixture(scope="module")
 def guarded():
     """A server with a key and small limits."""
-    with serving(api_key="sesame", limits=Limits(500, 3, 1, 500, 1)) as client:
+    with serving(api_key="sesame", limits=Limits(500, 3, 1, 500, 1, 20, 100)) as client:
         client.headers["Authorization"] = "Bearer sesame"
         yield client

@@ -1,3 +1,5 @@
+import gzip
+import io
 import json
 import re
 import signal
@@ -10,13 +12,19 @@ from pathlib import Path
 
 import httpx
 import pytest
+import xlsxwriter
+
+from aspectra import AspectraError
+from aspectra.server import create_app
+from tests.server.conftest import serving
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "reviews.csv"
 JSON = {"Content-Type": "application/json"}
 
 
 def metric(client, name):
-    return float(re.search(rf"^{name} (\S+)", client.get("/metrics").text, re.MULTILINE)[1])
+    found = re.search(rf"^{re.escape(name)} (\S+)", client.get("/metrics").text, re.MULTILINE)
+    return float(found[1]) if found else 0
 
 
 def test_one_text_gives_the_librarys_record(client, analyzer):
@@ -66,7 +74,67 @@ def test_an_upload_gives_a_report_or_says_why_not(client):
     assert "<html" in client.post("/report", content=EXAMPLE.read_bytes()).text
     response = client.post("/report?name=q3.csv&text_column=txt", content=EXAMPLE.read_bytes())
     assert response.json()["detail"].startswith("q3.csv has no column 'txt'")
-    assert client.post("/report?name=../q3.csv", content=b"text\nfine").status_code == 422
+
+
+@pytest.mark.parametrize("name", ["../q3.tsv", "export (1)", ".out", "𠀀" * 70 + ".csv"], ids=len)
+def test_an_upload_may_have_any_name(client, name):
+    assert client.post("/report", params={"name": name}, content=b"text\nFine.").status_code == 200
+
+
+def test_a_form_is_not_read_as_reviews(client):
+    response = client.post("/report", files={"file": EXAMPLE.read_bytes()})
+    assert response.status_code == 415
+    assert "--data-binary" in response.json()["detail"]
+
+
+def test_an_uploads_error_names_an_option_that_the_route_has(client):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        for name in "May", "June":
+            book.add_worksheet(name).write_column(0, 0, ["review", "Great lens."])
+    response = client.post("/report?name=q2.xlsx", content=file.getvalue())
+    assert response.json()["detail"].endswith("Choose one with sheet.")
+    assert client.post("/report?name=q2.xlsx&sheet=June", content=file.getvalue()).is_success
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
+@pytest.mark.parametrize("rows", [100, 1_000], ids=["while analysing", "while receiving"])
+def test_a_full_disk_is_the_servers_fault(client, rows):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, limits[1]))
+    try:
+        response = client.post("/report", content=b"text\n" + b"Fine.\n" * rows)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert response.status_code == 507
+
+
+@pytest.mark.parametrize("unsent", [0, 1])
+def test_an_upload_whose_client_leaves_is_dropped_quietly(client, monkeypatch, unsent):
+    finished = []
+    monkeypatch.setattr("aspectra.jobs.Observer.analysed", finished.append)
+    dropped = 'aspectra_request_seconds_count{route="/report",status="400"}'
+    body = b"text\n" + b"".join(b"Room %d was dirty.\n" % number for number in range(2_000))
+    before = metric(client, dropped)
+    with socket.create_connection(("127.0.0.1", client.base_url.port)) as leaving:
+        head = b"POST /report HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n"
+        leaving.sendall(head % (len(body) + unsent) + body)
+        wait_for(lambda: metric(client, "aspectra_open_requests") == 2)
+    wait_for(lambda: metric(client, "aspectra_open_requests") == 1)
+    assert metric(client, dropped) == before + 1
+    assert not finished
+
+
+def test_a_missing_content_type_is_named(client):
+    response = client.post("/analyze", content="{}", headers={"Content-Type": "text/plain"})
+    assert "Content-Type: application/json" in response.json()["detail"]
+
+
+def test_a_text_that_cannot_be_classified_is_not_quoted(client):
+    text = "La comida estaba muy rica pero el servicio fue muy lento y caro para nosotros."
+    response = client.post("/classify", json={"text": text, "aspects": ["food"]})
+    assert response.json()["detail"].startswith("Cannot classify the text: it is not in")
 
 
 def test_openapi_lists_the_routes(client):
@@ -81,6 +149,21 @@ def test_the_key_guards_all_but_health_and_the_page(guarded):
     assert guarded.get("/metrics", headers=wrong).status_code == 401
     assert guarded.get("/health", headers=wrong).status_code == 200
     assert guarded.post("/analyze", json={"text": "ok"}).status_code == 200
+
+
+def test_a_key_may_end_in_a_newline_but_not_be_empty():
+    with pytest.raises(AspectraError, match="empty"):
+        create_app(api_key="")
+    with serving(api_key="sesame\n") as client:
+        assert client.get("/metrics", headers={"Authorization": "Bearer sesame"}).is_success
+
+
+def test_a_small_request_cannot_ask_for_unbounded_work(guarded):
+    body = {"text": "Slow delivery. " * 4, "aspects": ["delivery"]}
+    assert guarded.post("/classify", json=body).status_code == 200
+    assert guarded.post("/classify", json=body | {"aspects": ["a", "b"]}).status_code == 413
+    for rows in b"ok\n" * 21, b"Slow delivery. " * 40:
+        assert guarded.post("/report", content=gzip.compress(b"text\n" + rows)).status_code == 413
 
 
 def test_too_much_is_refused(guarded):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from aspectra.errors import AspectraError, require
+from aspectra.errors import require
 
 API_KEY = "ASPECTRA_API_KEY"
 
@@ -31,8 +31,6 @@ def serve(
     from aspectra.server import create_app
 
     api_key = os.environ.get(API_KEY)
-    if api_key is not None and not api_key.strip():
-        raise AspectraError(f"{API_KEY} is empty. Give it a key, or unset it to serve without one.")
     app = create_app(Model(model, themes, classifier=classifier, device=device), api_key=api_key)
     # No access log: a query string can hold a file's name, and /metrics has the counts.
     uvicorn.run(app, host=host, port=port, access_log=False)

@@ -23,7 +23,7 @@ from aspectra.tables.results import SavedResults
 if TYPE_CHECKING:
     from aspectra.report import Summary
 
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Observer:
@@ -113,7 +113,7 @@ def _journal(
         with open_journal(target.with_name(f".{target.name}.partial"), repr(job)) as journal:
             yield journal
     except OSError as error:
-        if error.errno not in _FULL:
+        if error.errno not in DISK_FULL:
             raise
         raise AspectraError(
             f"There is no room to write {outputs.files[0]} ({error.strerror}). The work so far is "

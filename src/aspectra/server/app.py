@@ -4,22 +4,26 @@ import asyncio
 import json
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.requests import ClientDisconnect
 
 from aspectra.errors import AspectraError
-from aspectra.jobs import Model, Outputs, run
+from aspectra.jobs import Model
+from aspectra.runtime.session import cores
 from aspectra.server import schemas
 from aspectra.server.batching import Batcher
 from aspectra.server.guard import Guard, Limits
 from aspectra.server.metrics import Metrics
+from aspectra.server.uploads import Reporter
 from aspectra.tables import Layout
+from aspectra.tables.table import Format
 
 _STATIC = Path(__file__).parent / "static"
 _FILE = {
@@ -36,9 +40,15 @@ def create_app(
     model: Model | None = None, *, api_key: str | None = None, limits: Limits | None = None
 ) -> FastAPI:
     """The service, with its model loaded."""
+    if api_key is not None:
+        api_key = api_key.strip()  # a secret's file ends in a newline, which no header can hold
+        if not api_key:
+            raise AspectraError("The API key is empty. Give one, or unset it to serve without one.")
     model, limits = model or Model(), limits or Limits()
     analyzer, metrics = model.load(), Metrics()
     batcher = Batcher(analyzer, metrics.batch_size.observe)
+    reporter = Reporter(model, analyzer, limits)
+    classifying = asyncio.Semaphore(cores() + 1)  # more at once would only take memory
     # The interactive docs would load scripts from another site.
     app = FastAPI(title="Aspectra", version=version("aspectra"), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, limits=limits, api_key=api_key, metrics=metrics)
@@ -48,8 +58,14 @@ def create_app(
     async def refuse(_: Request, error: AspectraError) -> Response:
         return _json({"detail": str(error)}, 422)
 
+    @app.exception_handler(ClientDisconnect)
+    async def drop(_: Request, error: ClientDisconnect) -> Response:
+        return _json({"detail": "The client left before the answer."}, 400)
+
     @app.exception_handler(RequestValidationError)
     async def explain(_: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):  # it was not read as JSON
+            return _json({"detail": "Send the header 'Content-Type: application/json'."}, 415)
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return _json({"detail": "; ".join(faults)}, 422)
 
@@ -65,32 +81,49 @@ def create_app(
         return _json(results[0] if body.texts is None else {"results": results})
 
     @app.post("/classify", response_model=dict[str, list[schemas.Opinion]])
-    def classify(body: schemas.ClassifyRequest) -> Response:
+    async def classify(body: schemas.ClassifyRequest) -> Response:
         """The opinions on each named aspect. An empty list means that it is not mentioned."""
-        found = analyzer.classify(body.text, body.aspects)
+        longest = limits.classified // len(body.aspects)
+        if len(body.text) > longest:
+            raise HTTPException(
+                413,
+                f"With {len(body.aspects)} aspects the text may have up to {longest:,} characters. "
+                "Name fewer aspects, or send it in parts.",
+            )
+        async with classifying:
+            return await run_in_threadpool(classified, body)
+
+    def classified(body: schemas.ClassifyRequest) -> Response:
+        try:
+            found = analyzer.classify(body.text, body.aspects)
+        except AspectraError as error:  # errors end up in the logs of clients and proxies
+            quoted = f"classify {body.text!r:.60}"
+            raise AspectraError(str(error).replace(quoted, "classify the text")) from None
         return _json({name: [o.to_dict() for o in opinions] for name, opinions in found.items()})
 
     @app.post("/report", response_class=HTMLResponse, openapi_extra={"requestBody": _FILE})
     async def report(
         request: Request,
-        name: Annotated[str, Query(pattern=r"^[^/\\:\x00]*\w$", max_length=80)] = "reviews.csv",
+        name: Annotated[str, Query(max_length=255)] = "reviews.csv",
         text_column: Annotated[list[str] | None, Query()] = None,
         by: Annotated[list[str] | None, Query()] = None,
         date_order: Literal["dmy", "mdy"] | None = None,
+        date_column: str | None = None,
+        sheet: str | None = None,
+        encoding: Annotated[str | None, Query(pattern=r"^[\w -]+$")] = None,
+        format: Format | None = None,
     ) -> Response:
         """The report on the file that is the request's body. Nothing of it is kept."""
-        with TemporaryDirectory() as folder:
-            source, page = Path(folder, name), Path(folder, ".out", "report.html")
-            with source.open("wb") as file:
-                async for chunk in request.stream():
-                    file.write(chunk)
-            layout = Layout(text=text_column or (), date_order=date_order)
-            outputs = Outputs(report=page, by=by or ())
-            try:
-                await asyncio.to_thread(run, source, outputs, layout, model, analyzer=analyzer)
-            except AspectraError as error:
-                raise AspectraError(str(error).replace(str(source), name)) from error
-            return HTMLResponse(page.read_bytes())
+        layout = Layout(
+            text=text_column or (),
+            date=date_column,
+            keep=by or (),
+            date_order=date_order,
+            sheet=sheet,
+            encoding=encoding,
+            format=format,
+        )
+        return HTMLResponse(await reporter.report(request, name, layout))
 
     @app.get("/health")
     async def health() -> dict[str, str]:

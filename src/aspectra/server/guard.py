@@ -24,7 +24,11 @@ class Limits:
     requests: int = 256
     """Waiting or running."""
     upload_bytes: int = 200_000_000
+    """Also the most characters that are read from an upload, once it is unpacked."""
     uploads: int = 2
+    upload_rows: int = 1_000_000
+    classified: int = 5_000_000
+    """A text's characters times the aspects asked of it, which bounds the size of the answer."""
 
 
 class Guard:

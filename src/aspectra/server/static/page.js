@@ -56,7 +56,7 @@ onSubmit(byId("upload"), async (form) => {
   byId("links").hidden = true;
   const [file] = byId("file").files;
   const options = [...new FormData(form)].filter(([, value]) => value);
-  const query = new URLSearchParams([["name", file.name.slice(-60)], ...options]);
+  const query = new URLSearchParams([["name", file.name], ...options]);
   const report = await (await post(`report?${query}`, file)).blob();
   URL.revokeObjectURL(byId("open").href);
   byId("open").href = byId("save").href = URL.createObjectURL(report);
