@@ -11,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aspectra import AspectraError
-from aspectra.tables import read_reviews, read_table
+from aspectra.tables import Layout, read_reviews, read_table
 from aspectra.tables.dates import readings
+from aspectra.tables.folder import ReviewFolder
+from aspectra.tables.formats import parquet
 from aspectra.tables.ratings import parse_rating
 
 TRICKY = st.text(st.sampled_from("ab 1,;\t|\"'\r\n\\é😀{[\u2028"), max_size=20)
@@ -274,3 +276,31 @@ def test_dates_with_dots_follow_their_file(read):
 def test_a_second_header_that_spells_out_the_first_is_no_review(read):
     content = "StartDate,Score,Feedback\nStart Date,Your mark,Let us know\n2024-01-01,5,Good\n"
     assert texts(read(content)) == ["Good"]
+
+
+def test_a_parquet_file_that_unpacks_too_far_is_refused(tmp_path):
+    path = tmp_path / "packed.parquet"
+    parquet.write(["text"], [["a" * 1_000_000]] * 40, path, {})
+    with pytest.raises(AspectraError, match="unpacks to more than 200 times"):
+        list(read_reviews(path))
+
+
+def test_a_workbook_with_a_damaged_index_is_refused(tmp_path):
+    path = tmp_path / "damaged.xlsx"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("xl/workbook.xml", "")
+    data = bytearray(path.read_bytes())
+    data[data.index(b"PK\x01\x02") + 6] = 255  # the version needed to unpack it
+    path.write_bytes(data)
+    with pytest.raises(AspectraError, match="cannot be read as a workbook"):
+        list(read_reviews(path))
+
+
+def test_linked_folders_are_read_and_each_only_once(tmp_path):
+    for name in "exports", "archive":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "reviews.csv").write_text(f"text\nA review in {name}.\n")
+    (tmp_path / "exports/old").symlink_to(tmp_path / "archive")
+    (tmp_path / "archive/back").symlink_to(tmp_path / "exports")
+    texts = [review.record.text for review in ReviewFolder(tmp_path / "exports", Layout())]
+    assert texts == ["A review in archive.", "A review in exports."]

@@ -20,9 +20,7 @@ class ReviewFolder:
     def __init__(self, folder: Path, layout: Layout) -> None:
         self._folder = folder
         self._layout = replace(layout, keep=[name for name in layout.keep if name != SOURCE_FILE])
-        found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-        # Hidden files, Spark's markers and Excel's lock files are not exports.
-        self._names = sorted(p for p in found if not any(map(_is_hidden, p.parts)))
+        self._names = [path.relative_to(folder) for path in _files(folder, set())]
         if not self._names:
             raise AspectraError(f"The folder {folder} has no files. Name a file or another folder.")
         self._notes: list[str] = []
@@ -64,5 +62,16 @@ class ReviewFolder:
         return Reviews(self._folder / name, self._layout)
 
 
+def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, and a folder that two of them lead to is read once."""
+    seen.add(folder.resolve())
+    for path in sorted(path for path in folder.iterdir() if not _is_hidden(path.name)):
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from _files(path, seen)
+
+
 def _is_hidden(name: str) -> bool:
+    """Hidden files, Spark's markers and Excel's lock files are not exports."""
     return name.startswith((".", "~$")) or name == "_SUCCESS"

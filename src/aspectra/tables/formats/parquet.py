@@ -7,21 +7,26 @@ from typing import IO, Any
 
 from aspectra.errors import AspectraError
 from aspectra.tables.cells import Value, flatten
-from aspectra.tables.source import Source
+from aspectra.tables.source import MAX_RATIO, SMALL, Source
 
 MAGIC = b"PAR1"
+_BATCH_ROWS = 64  # few, since a batch's size is known only once it is unpacked
 
 
 def read(source: Source) -> Iterator[dict[str, str]]:
     from arro3.io import read_parquet
 
     with source.seekable() as file:
+        most = max(SMALL, MAX_RATIO * file.seek(0, 2))
+        file.seek(0)
         try:
-            for batch in read_parquet(file):
+            for batch in read_parquet(file, batch_size=_BATCH_ROWS):
+                if batch.nbytes > most:
+                    raise source.too_packed()
                 names = batch.schema.names
                 for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                     yield flatten(dict(zip(names, row, strict=True)))
-        except (GeneratorExit, KeyboardInterrupt):
+        except (GeneratorExit, KeyboardInterrupt, AspectraError):
             raise
         except BaseException as error:  # a fault in Rust arrives as no Exception
             cause = " ".join(str(error).split())[:160]

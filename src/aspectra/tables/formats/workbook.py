@@ -26,7 +26,8 @@ class Workbook:
         from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
         self._name = source.name
-        self._faults = (CalamineError, zipfile.BadZipFile)
+        # The last two are what zipfile makes of a damaged version number or part name.
+        self._faults = (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError)
         with source.seekable() as file:
             try:
                 if source.head.startswith(MAGIC[0]):
