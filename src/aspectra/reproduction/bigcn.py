@@ -36,7 +36,7 @@ def _experiments() -> Iterator[Experiment]:
             experiment = Experiment(
                 name,
                 variant,
-                minutes=examples / 1800,
+                minutes=examples / 1300,
                 config={"own_parses": True, **config},
                 headline=variant == "bigcn",
                 published={"test": PUBLISHED[variant][index]},

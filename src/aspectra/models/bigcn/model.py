@@ -125,7 +125,7 @@ class BiGCN(TreeModel[BiGCNConfig]):
     def static_schedule(self) -> Schedule:
         return Schedule(
             epochs=100,
-            patience=5,
+            patience=10,
             averaging=2,
             batch_size=32,
             optimizer="adam",
