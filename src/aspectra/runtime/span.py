@@ -123,9 +123,10 @@ class SpanPredictor:
 
         def by_sentence(scores: Scores, batch: list[_Query]) -> list[Scores]:
             given = np.split(scores.given, np.cumsum([len(query.given) for query in batch]))
-            own = (scores.pairs[:, 0] == row for row in range(len(batch)))
+            pairs, link, polarity, category, _ = scores
+            own = (pairs[:, 0] == row for row in range(len(batch)))
             return [
-                Scores(*(field[rows] for field in scores[:-1]), given[row])
+                Scores(pairs[rows], link[rows], polarity[rows], category[rows], given[row])
                 for row, rows in enumerate(own)
             ]
 
