@@ -5,19 +5,18 @@ from typing import Any
 from aspectra.reproduction.pairs import FIGURES, NOTE, SMALL_ENCODER, load_pairs
 from aspectra.reproduction.plan import Experiment, Plan
 
-_SETS = {  # minutes, then the paper's pair, aspect and expression F1
-    "sdrn/14res": (150, 76.48, 89.49, 87.84),
-    "sdrn/14lap": (160, 67.13, 83.67, 82.25),
-    "sdrn/15res": (65, 70.94, 74.05, 79.65),
+_SETS = {  # epochs, minutes, then the paper's pair, aspect and expression F1
+    "sdrn/14res": (6, 45, 76.48, 89.49, 87.84),
+    "sdrn/14lap": (6, 46, 67.13, 83.67, 82.25),
+    "sdrn/15res": (10, 30, 70.94, 74.05, 79.65),
 }
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm": {},
     "minilm-no-esm": {"esm": False},
     "minilm-no-rsm": {"rsm": False},
     "minilm-no-esm-rsm": {"esm": False, "rsm": False},
-    "minilm-3-steps": {"steps": 3},
+    "minilm-gain-1": {"attention_gain": 1},
     "minilm-code-loss": {"relation_loss": "code"},
-    "minilm-dropout-0.5": {"dropout": 0.5},
 }
 
 PLAN = Plan(
@@ -28,18 +27,16 @@ PLAN = Plan(
                 name,
                 "sdrn",
                 minutes,
+                schedule={"epochs": epochs},
                 seeds=(1,),
                 headline=True,
                 published={"test": (pair,), "aspects": (aspect,), "expressions": (expression,)},
             )
-            for name, (minutes, pair, aspect, expression) in _SETS.items()
+            for name, (epochs, minutes, pair, aspect, expression) in _SETS.items()
         ),
         *(
-            Experiment("sdrn/15res", variant, 10, {"encoder": SMALL_ENCODER, **changes})
+            Experiment("sdrn/15res", variant, 5, {"encoder": SMALL_ENCODER, **changes})
             for variant, changes in _ABLATIONS.items()
-        ),
-        Experiment(
-            "sdrn/15res", "minilm-short", 3, {"encoder": SMALL_ENCODER}, {"epochs": 5}, (1,)
         ),
     ],
     load=load_pairs,

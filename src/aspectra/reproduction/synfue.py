@@ -6,10 +6,10 @@ from aspectra.reproduction.pairs import FIGURES, NOTE, SMALL_ENCODER, load_pairs
 from aspectra.reproduction.plan import Experiment, Plan
 
 _SETS = {  # minutes, and the paper's pair F1
-    "towe/14res": (95, 76.62),
-    "towe/14lap": (70, 68.88),
-    "towe/15res": (40, 68.91),
-    "towe/16res": (60, 76.59),
+    "towe/14res": (34, 76.62),
+    "towe/14lap": (26, 68.88),
+    "towe/15res": (16, 68.91),
+    "towe/16res": (22, 76.59),
 }
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm": {},
@@ -43,17 +43,14 @@ PLAN = Plan(
         Experiment(
             "synfue/16res",
             "synfue",
-            55,
+            20,
             {"own_parses": True},
             seeds=(1,),
             published={"test": (76.59,)},
         ),
         *(
-            Experiment("towe/15res", variant, 7, {"encoder": SMALL_ENCODER, **changes})
+            Experiment("towe/15res", variant, 2.5, {"encoder": SMALL_ENCODER, **changes})
             for variant, changes in _ABLATIONS.items()
-        ),
-        Experiment(
-            "towe/15res", "minilm-short", 3, {"encoder": SMALL_ENCODER}, {"epochs": 5}, (1,)
         ),
     ],
     load=load_pairs,

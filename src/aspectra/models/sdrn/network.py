@@ -28,6 +28,9 @@ class SDRNConfig(PairConfig):
     """β. Weaker attention is not passed on."""
     relation_loss: Literal["paper", "code"] = "paper"
     """The paper's cross-entropy, or the class-weighted form in its authors' code."""
+    attention_gain: float = Field(default=3, gt=0)
+    """Scales the first values of A_1 and A_2. With the authors' 1, tanh starts nearly linear, so
+    c_i cancels in the softmax and every piece attends alike for many epochs."""
     dropout: float = Field(default=0.1, ge=0, lt=1)
     """The authors use 0.5, with which links are learned more slowly."""
 
@@ -96,7 +99,8 @@ class Channels(nn.Module):
         self.relation_unit = RelationUnit(config.hidden_size)
         for module in self.modules():
             if isinstance(module, nn.Linear):
-                nn.init.xavier_uniform_(module.weight)
+                attends = module in (self.relation_unit.query, self.relation_unit.key)
+                nn.init.xavier_uniform_(module.weight, config.attention_gain if attends else 1)
 
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The last step's emissions [batch, pieces, tags] and relation channel [.., hidden]."""
