@@ -1,18 +1,18 @@
-"""What the teacher says of each exercise, kept in files so that it is asked only once.
+"""What the teachers say of each exercise, kept in files so that they are asked only once.
 
 A line has the `text` and `convention`, the `given` aspects as [first word, last word, chance of
 each polarity], and the `pairs` as [four bounds, chance of the link, chance of each polarity].
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from aspectra.files import replacing
-from aspectra.records import Result
+from aspectra.records import POLARITIES, Result
 from aspectra.runtime.decoding import Scores
 from aspectra.runtime.span import SpanPredictor, bounds
 from aspectra.text import split_sentences
@@ -21,15 +21,18 @@ PER_FILE = 5_000
 _FLOOR = 0.005
 
 
-def write(teacher: SpanPredictor, exercises: Sequence[Result], folder: Path) -> None:
-    """Files that `folder` already holds are not made again."""
+def write(
+    teachers: Mapping[SpanPredictor, float], exercises: Sequence[Result], folder: Path
+) -> None:
+    """Each teacher has its share of the say. Files that `folder` holds are not made again."""
     for start in tqdm(range(0, len(exercises), PER_FILE), "asking the teacher", disable=None):
         path = _path(folder, start // PER_FILE)
         if not path.exists():
             part = [
                 r for r in exercises[start : start + PER_FILE] if len(split_sentences(r.text)) == 1
             ]
-            lines = map(_line, part, teacher.score(part))
+            answers = zip(*(teacher.score(part) for teacher in teachers), strict=True)
+            lines = map(_line, part, (mix(each, [*teachers.values()]) for each in answers))
             with replacing(path) as draft:
                 draft.write_text("".join(lines), encoding="utf-8")
 
@@ -38,6 +41,18 @@ def read(folder: Path, number: int) -> list[Result]:
     """The lessons of one file, as records with the teacher's `pairs` and `given` in `meta`."""
     rows = map(json.loads, _path(folder, number).read_bytes().splitlines())
     return [Result(row.pop("text"), convention=row.pop("convention"), meta=row) for row in rows]
+
+
+def mix(answers: Sequence[Scores], shares: Sequence[float]) -> Scores:
+    """The weighted mean of answers to one sentence. A pair that an answer lacks counts as 0."""
+    weighed = list(zip(shares, answers, strict=True))
+    bounds = np.concatenate([answer.pairs[:, 1:] for answer in answers])
+    pairs, index = np.unique(bounds, axis=0, return_inverse=True)
+    mass = np.zeros((len(pairs), len(POLARITIES)), np.float32)
+    np.add.at(mass, index, np.concatenate([w * a.link[:, None] * a.polarity for w, a in weighed]))
+    link, zeros = mass.sum(1), np.zeros(len(pairs), np.int64)
+    given = np.sum([w * a.given for w, a in weighed], axis=0)
+    return Scores(np.c_[zeros, pairs], link, mass / link[:, None].clip(1e-12), zeros, given)
 
 
 def _path(folder: Path, number: int) -> Path:

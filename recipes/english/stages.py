@@ -1,7 +1,7 @@
 """Training, in stages that each go on from the one before and can be stopped and continued."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +13,14 @@ from aspectra.models.span import SpanModel
 from aspectra.records import Result
 from aspectra.runtime.folder import read_manifest
 from aspectra.runtime.session import open_span_model
-from aspectra.runtime.span import SpanConfig
+from aspectra.runtime.span import SpanConfig, SpanPredictor
 from aspectra.training.export import export
 from aspectra.training.loop import fit
 from recipes.english import exercises, lessons
 from recipes.english.pool import CONTRASTS, MORE_ASTE, Pool
 from recipes.english.student import Student
 
-LESSONS, LESSON_FILES = "lessons", 40
+LESSONS, LESSON_FILES = "lessons", 24
 SOURCES = ("aspectra", "aste", "dmaste", "memd", "semeval", "mams", MORE_ASTE, CONTRASTS)
 
 
@@ -59,6 +59,7 @@ TEACHER_STAGES = [
     Stage("teacher-1", 1, 5e-5, (0.4, 2, 0.08, 0.06, 0.6, 0.5, 0.3, 0.15), batch_size=20),
     Stage("teacher-2", 1, 3.5e-5, (0.58, 2, 0.08, 0.06, 0.8, 0.7, 0.6, 0.3), 24, done=0.7),
 ]
+TEACHER_SHARE = 0.65
 STUDENT = SpanConfig()
 STUDENT_STAGES = [
     Stage("first", 1, 1.5e-4, (1, 2, 0.4, 0.25, 0.4, 0.3)),
@@ -67,7 +68,7 @@ STUDENT_STAGES = [
     Stage("fourth", 1, 1.2e-4, (1, 3, 0.2, 0.1, 0.5, 0.4)),
     Stage("fifth", 1, 7e-5, (0.3, 1, 0.05, 0.02, 0.1, 0.05, 2)),
     Stage("sixth", 2, 1.3e-4, (0.7, 1.5, 0.12, 0.05, 0.4, 0.4, 0.7, 0.35)),
-    Stage("distilled", 6, 2e-4, (0.15, 0.5, 0.03, 0.01, 0.15, 0.15, 0.1, 0.05), 64, lessons=10),
+    Stage("distilled", 6, 2e-4, (0.15, 1, 0.03, 0.01, 0.3, 0.35, 0.15, 0.08), 64, lessons=8),
 ]
 
 
@@ -96,11 +97,21 @@ def train(
 
 
 def prepare_lessons(pool: Pool, reviews: Path, work: Path, device: str) -> None:
-    """Train the teacher, and have it answer the exercises. In int8 it is twice as fast."""
-    folder = work / "teacher-int8"
-    if not folder.exists():
-        teacher = train(TEACHER, TEACHER_STAGES, replace(pool, dev=[]), work, device)
-        with replacing(folder) as draft:
-            export(teacher, draft, pool.records)
+    """Have the teacher answer the exercises, with the student that learned from labels alone.
+
+    They err in different places, so on dev data their mean beats both.
+    """
+
+    def trained(config: SpanConfig, stages: Sequence[Stage]) -> SpanPredictor:
+        folder = work / f"{stages[-1].name}-int8"  # twice as fast as float
+        if not folder.exists():
+            with replacing(folder) as draft:
+                export(train(config, stages, pool, work, device), draft, pool.records)
+        return open_span_model(folder, read_manifest(folder))
+
+    teachers = {
+        trained(TEACHER, TEACHER_STAGES): TEACHER_SHARE,
+        trained(STUDENT, [s for s in STUDENT_STAGES if not s.lessons]): 1 - TEACHER_SHARE,
+    }
     asked = exercises.draw(pool, reviews, LESSON_FILES * lessons.PER_FILE)
-    lessons.write(open_span_model(folder, read_manifest(folder)), asked, work / LESSONS)
+    lessons.write(teachers, asked, work / LESSONS)

@@ -49,7 +49,9 @@ class Student(SpanModel):
         labelled = [example for example in batch if not isinstance(example, Lesson)]
         total = self.tensor(0.0)
         if lessons:
+            self.eval()  # a lesson comes too seldom to be learned by heart, so it needs no dropout
             total = total + self._imitation_loss(lessons)
+            self.train()
         if labelled:
             total = total + len(labelled) * super().loss(labelled)
         return total / len(batch)

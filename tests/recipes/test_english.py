@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
+import numpy as np
 import torch
 
 import aspectra
 from aspectra.corpora.leakage import HeldOut
 from aspectra.models.base import Schedule
 from aspectra.records import Result
+from aspectra.runtime.decoding import Scores
 from aspectra.runtime.span import SpanConfig
 from aspectra.training.loop import fit
 from recipes.english import exercises, lessons
@@ -77,10 +79,23 @@ def test_exercises_leave_out_test_domains_and_held_out_text(tmp_path):
     assert asked == {"waiter", "soup"}
 
 
+def test_teachers_are_mixed_by_share_and_a_pair_that_one_lacks_counts_as_zero():
+    def answer(pairs, link, polarity, given):
+        return Scores(*map(np.array, (pairs, link, polarity, [0] * len(link), given)))
+
+    one = answer([[3, 1, 1, 2, 2], [3, 0, 0, 4, 4]], [0.8, 0.4], [[1, 0, 0]] * 2, [[1, 0, 0]])
+    other = answer([[0, 1, 1, 2, 2]], [0.8], [[0, 1, 0]], [[0, 0, 1]])
+    mixed = lessons.mix([one, other], [0.75, 0.25])
+    assert mixed.pairs[:, 1:].tolist() == [[0, 0, 4, 4], [1, 1, 2, 2]]
+    assert np.allclose(mixed.link, [0.3, 0.8])
+    assert np.allclose(mixed.polarity, [[1, 0, 0], [0.75, 0.25, 0]])
+    assert np.allclose(mixed.given, [[0.75, 0, 0.25]])
+
+
 def test_a_student_learns_the_teachers_opinions_from_lessons_alone(tiny_encoder, tmp_path):
     teacher = aspectra.load().predictor
     texts = [Result(r.text, convention="aspectra") for r in labelled()]
-    lessons.write(teacher, texts, tmp_path)
+    lessons.write({teacher: 1}, texts, tmp_path)
     taught = lessons.read(tmp_path, 0)
     torch.manual_seed(0)
     student = Student.create(SpanConfig(encoder=tiny_encoder, hidden_size=32), labelled())
