@@ -65,13 +65,14 @@ def through_library(texts: Sequence[str]) -> Timing:
     return Timing(finished.seconds, finished.megabytes, float(finished.output))
 
 
-def through_command(arguments: str, texts: Sequence[str]) -> Timing:
+def through_command(arguments: str, texts: Sequence[str], *more: str | Path) -> Timing:
     source, _, output, *_ = words = arguments.split()
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_export(texts, folder / source)
         write_themes(THEMES, folder / "themes.toml")
-        finished = harness.run([sys.executable, "-m", "aspectra", "analyze", *words], folder)
+        command = [sys.executable, "-m", "aspectra", "analyze", *words, *more]
+        finished = harness.run(command, folder)
         done = sum(result.status != "error" for result in aspectra.read_results(folder / output))
     return Timing(finished.seconds, finished.megabytes, lost=len(texts) - done)
 
