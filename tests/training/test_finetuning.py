@@ -5,7 +5,7 @@ import torch
 
 from aspectra import AspectraError, Opinion, Result
 from aspectra.corpora.formats import from_records, read_labels
-from aspectra.nn.quantised import QuantisedLinear
+from aspectra.nn.quantised import Grid, QuantisedLinear
 from aspectra.training import finetuning
 from tests.samples import labelled, record, triplets
 
@@ -57,7 +57,7 @@ def test_labels_that_cannot_make_a_span_model_name_a_family_that_fits():
 @torch.no_grad()
 def test_a_change_of_less_than_half_a_step_survives_quantisation():
     def quantised():
-        stored = QuantisedLinear(layer, 0, 1)
+        stored = QuantisedLinear(layer, Grid.over(0, 1))
         return stored.columns.T * stored.scale[:, None], stored.scale[:, None]
 
     torch.manual_seed(0)

@@ -1,7 +1,7 @@
 """Int8 layers that trace to ONNX Runtime's fused operators, and the way back to float weights."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import onnx
 import torch
@@ -30,18 +30,29 @@ class _IntegerProduct(torch.autograd.Function):
         return product.setType(x.type().with_sizes([None] * x.type().dim()))
 
 
+class Grid(NamedTuple):
+    """The 256 values that a layer's input is rounded to."""
+
+    step: Tensor
+    zero: Tensor
+
+    @classmethod
+    def over(cls, low: float, high: float) -> Self:
+        low, high = min(low, 0.0), max(high, 1e-6)
+        step = (high - low) / 255
+        zero = torch.tensor(round(-low / step), dtype=torch.uint8)
+        return cls(nn.Buffer(torch.tensor(step)), nn.Buffer(zero))
+
+
 class QuantisedLinear(nn.Module):
     """A linear layer whose input range is fixed, so that batch mates cannot change its output."""
 
-    def __init__(self, linear: nn.Linear, low: float, high: float) -> None:
+    def __init__(self, linear: nn.Linear, grid: Grid) -> None:
         super().__init__()
         # Seven bits: without VNNI, the sum of two 8-bit products overflows 16 bits.
         weight, scale = _quantise_rows(linear.weight, 63)
-        low, high = min(low, 0.0), max(high, 1e-6)
-        step = (high - low) / 255
         bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
-        self.step = nn.Buffer(torch.tensor(step))
-        self.zero = nn.Buffer(torch.tensor(round(-low / step), dtype=torch.uint8))
+        self.step, self.zero = grid
         self.columns = nn.Buffer(weight.T.contiguous())
         self.scale = nn.Buffer(scale)
         self.bias = nn.Buffer(bias)

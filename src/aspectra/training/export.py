@@ -5,6 +5,7 @@ import io
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ from torch import Tensor, nn
 from aspectra.errors import AspectraError
 from aspectra.models.span import SpanModel
 from aspectra.models.span.network import Logits, SpanNetwork, probabilities
-from aspectra.nn.quantised import FusedAttention, QuantisedEmbedding, QuantisedLinear
+from aspectra.nn.quantised import FusedAttention, Grid, QuantisedEmbedding, QuantisedLinear
 from aspectra.nn.transformer import SUITABLE
 from aspectra.records import Result
 from aspectra.runtime.decoding import Scores
@@ -36,9 +37,10 @@ def export(
     ranges = _input_ranges(model.eval(), calibration)
     shared = {id(model.pieces): model.pieces}
     network = copy.deepcopy(model.network, shared).cpu()
+    grid = cache(Grid.over)  # layers that read the same input then quantise it only once
     for name, module in list(network.named_modules()):
         if name in ranges and isinstance(module, nn.Linear):
-            network.set_submodule(name, QuantisedLinear(module, *ranges[name]))
+            network.set_submodule(name, QuantisedLinear(module, grid(*ranges[name])))
     encoder = network.encoder.model
     encoder.set_input_embeddings(QuantisedEmbedding(encoder.get_input_embeddings()))
     for name, module in list(network.named_modules()):
@@ -69,10 +71,10 @@ def check_exportable(model: SpanModel) -> None:
 def _input_ranges(model: SpanModel, records: Sequence[Result]) -> dict[str, tuple[float, float]]:
     """The range to quantise each large layer's input over."""
     seen: defaultdict[str, list[Tensor]] = defaultdict(list)
-    generator = torch.Generator().manual_seed(0)
 
     def watch(name: str, x: Tensor) -> None:
         x = x.flatten().cpu()
+        generator = torch.Generator().manual_seed(len(seen[name]))  # equal inputs, equal ranges
         seen[name].append(x[torch.randint(len(x), (len(x) // 16 + 1,), generator=generator)])
 
     hooks = [

@@ -12,7 +12,7 @@ from aspectra.corpora.formats import read_labelled
 from aspectra.corpora.leakage import without_leaks
 from aspectra.errors import AspectraError
 from aspectra.metrics import Predictions
-from aspectra.nn.quantised import QuantisedLinear
+from aspectra.nn.quantised import Grid, QuantisedLinear
 from aspectra.records import Opinion, Part, Result, Span
 from aspectra.training.loop import Draw
 
@@ -47,7 +47,7 @@ def round_at_random(encoder: nn.Module) -> None:
     generator = torch.Generator().manual_seed(0)
     for layer in encoder.modules():
         if isinstance(layer, nn.Linear):
-            step = QuantisedLinear(layer, 0, 1).scale[:, None]
+            step = QuantisedLinear(layer, Grid.over(0, 1)).scale[:, None]
             chance = torch.rand(layer.weight.shape, generator=generator).to(step.device)
             top = layer.weight.abs().amax(1, keepdim=True)
             layer.weight.copy_(((layer.weight / step + chance).floor() * step).clamp(-top, top))
