@@ -1,4 +1,4 @@
-"""BiGCN's Tables 2 and 3: five sets, and the ablations M1 to M4 on each."""
+"""BiGCN's Tables 2 and 3: five sets, and the ablations M1 to M4 on two of them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,12 +7,13 @@ from aspectra.reproduction.classifiers import (
     ACCURACY_AND_F1,
     VECTORS,
     as_published,
-    better_encoders,
+    better_encoder,
     parsed_whole,
 )
 from aspectra.reproduction.plan import Experiment, Plan, benchmark
 
 EXAMPLES = {"twitter": 5600, "lap14": 2100, "rest14": 3250, "rest15": 1100, "rest16": 1600}
+ABLATED = ("lap14", "rest15")
 VARIANTS: dict[str, dict[str, object]] = {
     "bigcn": {},
     "m1": {"graphs": "lexical"},
@@ -32,23 +33,24 @@ PUBLISHED = {
 
 def _experiments() -> Iterator[Experiment]:
     for index, (name, examples) in enumerate(EXAMPLES.items()):
-        for variant, config in VARIANTS.items():
+        for variant in VARIANTS if name in ABLATED else ["bigcn"]:
             experiment = Experiment(
                 name,
                 variant,
                 minutes=examples / 1300,
-                config={"own_parses": True, **config},
+                config={"own_parses": True, **VARIANTS[variant]},
                 headline=variant == "bigcn",
                 published={"test": PUBLISHED[variant][index]},
             )
             yield experiment
-            if experiment.headline:
+            if experiment.headline and name in ("rest15", "twitter"):  # which fall short
                 yield as_published(experiment, epochs=12)
-            if experiment.headline and name in ("lap14", "rest14"):
+            if experiment.headline and name == "lap14":
                 for form in "relu", "softmax":  # the paper's activation, and that of its code
                     changed = {**experiment.config, "activation": form}
                     yield replace(experiment, variant=form, config=changed, headline=False)
-                yield from better_encoders(experiment, examples)
+            if experiment.headline and name in ("lap14", "rest14"):
+                yield better_encoder(experiment, examples)
 
 
 PLAN = Plan(

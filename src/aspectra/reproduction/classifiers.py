@@ -1,6 +1,6 @@
 """What the plans of GCAE, BiGCN and RGAT share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from aspectra.corpora.formats.common import Tokens
@@ -12,24 +12,18 @@ ACCURACY = {"Accuracy": ("polarity", "accuracy")}
 ACCURACY_AND_F1 = ACCURACY | {"Macro-F1": ("polarity", "macro_f1")}
 VECTORS = "Static vectors are those of spaCy's en_core_web_lg 3.8, not the paper's GloVe file."
 
-_ENCODERS = {
-    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", 42),
-    "roberta": ("FacebookAI/roberta-base", 7),
-}
-"""Each with the sentences that it trains on in a second, on one core."""
 
-
-def better_encoders(headline: Experiment, sentences: int) -> Iterator[Experiment]:
-    """The same architecture on Hugging Face encoders, to set against the paper's headline."""
-    for variant, (encoder, rate) in _ENCODERS.items():
-        yield Experiment(
-            headline.set,
-            variant,
-            minutes=6 * sentences / rate / 60,
-            config={**headline.config, "encoder": encoder},
-            seeds=(1,),
-            published=headline.published,
-        )
+def better_encoder(headline: Experiment, sentences: int) -> Experiment:
+    """The same architecture on roberta-large, to set against the paper's headline."""
+    return Experiment(
+        headline.set,
+        "roberta-large",
+        minutes=sentences / 20,
+        config={**headline.config, "encoder": "FacebookAI/roberta-large"},
+        schedule={"encoder_learning_rate": 1.5e-5},
+        seeds=(1,),
+        published=headline.published,
+    )
 
 
 def as_published(headline: Experiment, **schedule: float) -> Experiment:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aspectra.corpora.leakage import reduced
 from aspectra.records import Result
-from aspectra.reproduction.classifiers import ACCURACY, VECTORS, as_published, better_encoders
+from aspectra.reproduction.classifiers import ACCURACY, VECTORS, as_published, better_encoder
 from aspectra.reproduction.plan import Data, Experiment, Plan, benchmark
 
 LARGE = "acsa-restaurant-large"
@@ -83,7 +83,7 @@ def _experiments() -> Iterator[Experiment]:
             if experiment.headline:
                 yield as_published(experiment, **AUTHORS[name])
             if name.startswith("atsa"):
-                yield from better_encoders(experiment, SENTENCES[name])
+                yield better_encoder(experiment, SENTENCES[name])
 
 
 PLAN = Plan(

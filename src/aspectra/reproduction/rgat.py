@@ -10,7 +10,7 @@ from aspectra.reproduction.classifiers import (
     ACCURACY_AND_F1,
     VECTORS,
     as_published,
-    better_encoders,
+    better_encoder,
     parsed_whole,
 )
 from aspectra.reproduction.plan import Data, Experiment, Plan, benchmark
@@ -108,7 +108,7 @@ def _experiments() -> Iterator[Experiment]:
                 )
         yield bert
         if name in ("restaurants", "laptops"):
-            yield from better_encoders(bert, own.examples)
+            yield better_encoder(bert, own.examples)
 
 
 PLAN = Plan(
