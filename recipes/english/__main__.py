@@ -16,8 +16,11 @@ from recipes.english.ship import ship
 
 def texts(paths: list[Path]) -> Iterator[str]:
     for path in paths:
-        for line in path.read_text(encoding="utf-8").splitlines():
-            text = json.loads(line)["text"]
+        if path.suffix == ".json":  # the cases of themes, by business
+            cases = [case for each in json.loads(path.read_bytes()) for case in each["cases"]]
+        else:
+            cases = list(map(json.loads, path.read_bytes().splitlines()))
+        for text in (case["text"] for case in cases):
             yield from (text, *labels.sentences(text))
 
 
@@ -29,13 +32,10 @@ parser.add_argument(
 parser.add_argument("--work", type=Path, default=Path("runs/english"), help="for checkpoints")
 parser.add_argument("--output", type=Path, default=BUNDLED)
 parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
-names = [stage.name for stage in stages.STUDENT_STAGES]
-parser.add_argument("--through", default=names[-1], choices=names, help="the stage to ship")
+parser.add_argument("--student", default="student", choices=stages.STUDENTS)
 args = parser.parse_args()
 
 pool = gather(args.reviews, args.work, texts(args.exclude))
 print("Training texts:", {convention: len(records) for convention, records in pool.train.items()})
-wanted = stages.STUDENT_STAGES[: names.index(args.through) + 1]
-if wanted[-1].lessons:
-    stages.prepare_lessons(pool, args.reviews, args.work, args.device)
-ship(stages.train(stages.STUDENT, wanted, pool, args.work, args.device), pool, args.output)
+stages.prepare_lessons(pool, args.reviews, args.work, args.device)
+ship(stages.train(stages.STUDENTS[args.student], pool, args.work, args.device), pool, args.output)

@@ -1,4 +1,4 @@
-"""The sentences on which the teacher teaches: each with a convention, and aspects to judge."""
+"""The sentences on which the teachers teach: each with a convention, and aspects to judge."""
 
 import re
 from collections import Counter
@@ -21,6 +21,8 @@ T = TypeVar("T")
 BARRED = re.compile("bank|health|products-mixed|tripadvisor|yelp")
 """Files of our test domains, and files whose terms keep them out of a shipped model."""
 LIKE_SEMEVAL = re.compile("restaurant|electronics|proscons")
+WRITTEN = Path(__file__).parent / "written.txt"
+"""Sentences that a language model wrote for the project, without labels."""
 MAX_WORDS = 48
 ASKED = 3
 """The most aspects that are given in one sentence."""
@@ -37,11 +39,13 @@ def draw(pool: Pool, folder: Path, count: int) -> list[Result]:
     near = [texts for name, texts in files.items() if LIKE_SEMEVAL.search(name)]
     public = _sentences((r.text for s in ("memd", "semeval", "mams") for r in pool.train[s]), pool)
     own, judged = pool.train[DEFAULT_CONVENTION], pool.train[CONTRASTS]
-    augment, contrast = Augmenter(own, random), Contraster(pool.train["aste"], random)
+    written = _sentences(WRITTEN.read_text(encoding="utf-8").splitlines(), pool)
+    contrast = Contraster(pool.train["aste"], random)
 
-    def careless() -> Iterator[Result]:
+    def careless(records: Sequence[Result]) -> Iterator[Result]:
         """Our sentences, changed. They hold the domains that public reviews lack."""
-        for record in _endless(own, random):
+        augment = Augmenter(records, random)
+        for record in _endless(records, random):
             yield next((r for r in map(augment, [record] * 20) if r.text != record.text), record)
 
     def raw(groups: Iterable[Sequence[str]], convention: str) -> Iterator[Result]:
@@ -54,11 +58,13 @@ def draw(pool: Pool, folder: Path, count: int) -> list[Result]:
             yield ask(next(random.choices(streams, weights)[0]), convention)
 
     shares = {
-        raw(list(files.values()) or [public], DEFAULT_CONVENTION): 0.50,
-        careless(): 0.12,
-        raw([public, public, *near], "aste"): 0.20,
+        raw(list(files.values()) or [public], DEFAULT_CONVENTION): 0.46,
+        careless(own): 0.12,
+        raw([written], DEFAULT_CONVENTION): 0.02,
+        careless([Result(text, convention=DEFAULT_CONVENTION) for text in written]): 0.03,
+        raw([public, public, *near], "aste"): 0.18,
         (r for r in raw([public, *near], "semeval") if r.opinions): 0.08,
-        map(contrast, _endless(judged, random)): 0.05,
+        map(contrast, _endless(judged, random)): 0.06,
         (r for r in raw([public, *near], "mams") if len(r.opinions) > 1): 0.05,
     }
     return [next(stream) for stream in random.choices([*shares], [*shares.values()], k=count)]

@@ -5,7 +5,7 @@ each polarity], and the `pairs` as [four bounds, chance of the link, chance of e
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,22 +17,20 @@ from aspectra.runtime.decoding import Scores
 from aspectra.runtime.span import SpanPredictor, bounds
 from aspectra.text import split_sentences
 
-PER_FILE = 5_000
+PER_FILE = 25_000
 _FLOOR = 0.005
 
 
-def write(
-    teachers: Mapping[SpanPredictor, float], exercises: Sequence[Result], folder: Path
-) -> None:
-    """Each teacher has its share of the say. Files that `folder` holds are not made again."""
-    for start in tqdm(range(0, len(exercises), PER_FILE), "asking the teacher", disable=None):
+def write(teachers: Sequence[SpanPredictor], exercises: Sequence[Result], folder: Path) -> None:
+    """Files that `folder` already holds are not made again."""
+    for start in tqdm(range(0, len(exercises), PER_FILE), "asking", disable=None):
         path = _path(folder, start // PER_FILE)
         if not path.exists():
             part = [
                 r for r in exercises[start : start + PER_FILE] if len(split_sentences(r.text)) == 1
             ]
             answers = zip(*(teacher.score(part) for teacher in teachers), strict=True)
-            lines = map(_line, part, (mix(each, [*teachers.values()]) for each in answers))
+            lines = map(_line, part, map(mean, answers))
             with replacing(path) as draft:
                 draft.write_text("".join(lines), encoding="utf-8")
 
@@ -43,15 +41,15 @@ def read(folder: Path, number: int) -> list[Result]:
     return [Result(row.pop("text"), convention=row.pop("convention"), meta=row) for row in rows]
 
 
-def mix(answers: Sequence[Scores], shares: Sequence[float]) -> Scores:
-    """The weighted mean of answers to one sentence. A pair that an answer lacks counts as 0."""
-    weighed = list(zip(shares, answers, strict=True))
+def mean(answers: Sequence[Scores]) -> Scores:
+    """The mean of several answers to one sentence. A pair that an answer lacks counts as 0."""
     bounds = np.concatenate([answer.pairs[:, 1:] for answer in answers])
     pairs, index = np.unique(bounds, axis=0, return_inverse=True)
     mass = np.zeros((len(pairs), len(POLARITIES)), np.float32)
-    np.add.at(mass, index, np.concatenate([w * a.link[:, None] * a.polarity for w, a in weighed]))
+    np.add.at(mass, index, np.concatenate([a.link[:, None] * a.polarity for a in answers]))
+    mass /= len(answers)
     link, zeros = mass.sum(1), np.zeros(len(pairs), np.int64)
-    given = np.sum([w * a.given for w, a in weighed], axis=0)
+    given = np.mean([answer.given for answer in answers], axis=0)
     return Scores(np.c_[zeros, pairs], link, mass / link[:, None].clip(1e-12), zeros, given)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional as F
@@ -25,9 +26,10 @@ Table = NDArray[np.float32]
 
 @dataclass(frozen=True, slots=True)
 class Lesson(SpanExample):
-    """A sentence without labels, and the teacher's rows as `lessons` describes them."""
+    """A sentence without labels, and the teachers' rows as `lessons` describes them."""
 
     taught_pairs: Table | None
+    """With two more columns: the chance of the pair's aspect, and of its expression."""
     taught_given: Table
 
 
@@ -41,8 +43,12 @@ class Student(SpanModel):
         convention = list(self.config.conventions).index(record.convention or "")
         pairs = np.array(record.meta["pairs"], np.float32).reshape(-1, 8)
         given = np.array(record.meta["given"], np.float32).reshape(-1, 5)
-        known = None if record.convention in WITHOUT_PAIRS else pairs
+        known = None if record.convention in WITHOUT_PAIRS else _with_span_chances(pairs)
         return Lesson(pieces, convention, None, None, None, [], known, given)
+
+    def length(self, example: SpanExample) -> int:
+        """Lessons sort apart from labels, since a batch of both takes two passes."""
+        return super().length(example) + 1_000 * isinstance(example, Lesson)
 
     def loss(self, batch: Sequence[SpanExample]) -> Tensor:
         lessons = [example for example in batch if isinstance(example, Lesson)]
@@ -58,13 +64,15 @@ class Student(SpanModel):
 
     def _imitation_loss(self, batch: Sequence[Lesson]) -> Tensor:
         pieces, widths = stack([lesson.pieces for lesson in batch]), self.config.max_span_words
-        spans = np.zeros((len(batch), 2, pieces.first.shape[1] * widths), np.float32)
-        for row, lesson in enumerate(batch):
-            if lesson.taught_pairs is not None:
-                _mark_spans(spans[row], lesson.taught_pairs, widths)
-        wanted = self.tensor(spans)
         given = self._rows([lesson.taught_given for lesson in batch], 5)
-        taught = self._rows([lesson.taught_pairs for lesson in batch], 8)
+        taught = self._rows([lesson.taught_pairs for lesson in batch], 10)
+        bounds, link, polarity = taught[:, :5].long(), taught[:, 5], taught[:, 6:9]
+        cells = pieces.first.shape[1] * widths
+        roles = 2 * bounds[:, :1] + torch.arange(2, device=self.device)
+        places = roles * cells + bounds[:, 1::2] * (widths - 1) + bounds[:, 2::2]  # [taught, role]
+        wanted = taught.new_zeros(len(batch) * 2 * cells)
+        wanted = wanted.scatter_reduce(0, places.flatten(), taught[:, 9:].flatten(), "amax")
+        wanted = wanted.view(len(batch), 2, cells)
         logits = self.network(
             *map(self.tensor, (pieces.ids, pieces.first, pieces.last)),
             self.tensor([lesson.convention for lesson in batch]),
@@ -74,31 +82,40 @@ class Student(SpanModel):
         )
         pairs = logits.pairs
         covered = self.tensor([lesson.taught_pairs is not None for lesson in batch]).float()
-        own, same = (pairs.bounds[:, None] == taught[:, :5].long()).all(2).nonzero().unbind(1)
-        links = pairs.link.new_zeros(len(pairs.link)).index_put((own,), taught[same, 5])
+        own, same = (_number(pairs.bounds)[:, None] == _number(bounds)).nonzero().unbind(1)
+        links = pairs.link.new_zeros(len(pairs.link)).index_put((own,), link[same])
         binary = F.binary_cross_entropy_with_logits
         return (
             binary(logits.spans, wanted, covered[:, None, None], reduction="sum")
             + binary(pairs.link, links, covered[pairs.bounds[:, 0]], reduction="sum")
-            + _softened(pairs.polarity[own], taught[same, 6:]) @ taught[same, 5]
+            + _softened(pairs.polarity[own], polarity[same]) @ link[same]
             + _softened(logits.given, given[:, 3:]).sum()
         )
 
     def _rows(self, tables: Sequence[Table | None], columns: int) -> Tensor:
         """The rows of all tables, each after the number of its table."""
-        numbered = [np.insert(t, 0, row, axis=1) for row, t in enumerate(tables) if t is not None]
-        return self.tensor(np.concatenate([np.zeros((0, columns + 1), np.float32), *numbered]))
+        empty = np.zeros((0, columns), np.float32)
+        full = [empty if table is None else table for table in tables]
+        numbers = np.arange(len(full)).repeat([len(table) for table in full])
+        return self.tensor(np.insert(np.concatenate(full), 0, numbers, axis=1))
 
 
-def _mark_spans(spans: Table, pairs: Table, widths: int) -> None:
-    """Set each span's chance from its pairs: that of its likeliest opinion, in any wording."""
+def _number(bounds: Tensor) -> Tensor:
+    """Each row of [sentence, four bounds] as one integer, so that rows compare at once."""
+    return (bounds << torch.arange(32, -1, -8, device=bounds.device)).sum(1)
+
+
+def _with_span_chances(pairs: Table) -> Table:
+    """A span is as likely as its opinion, summed over the wordings of the other span."""
+    chances = []
     bounds = pairs[:, :4].astype(int).reshape(-1, 2, 2)  # [pairs, role, first and last]
     for role in 0, 1:
         first, last = bounds[:, role].T
         start, end = bounds[:, 1 - role].T
-        cells = first * widths + last - first
-        reworded = (cells[:, None] == cells) & (start[:, None] <= end) & (start <= end[:, None])
-        np.maximum.at(spans[role], cells, (reworded @ pairs[:, 4]).clip(max=1))
+        same = (first[:, None] == first) & (last[:, None] == last)
+        reworded = same & (start[:, None] <= end) & (start <= end[:, None])
+        chances.append((reworded @ pairs[:, 4]).clip(max=1))
+    return np.column_stack([pairs, *chances])
 
 
 def _softened(logits: Tensor, chances: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from recipes.english import exercises, lessons
 from recipes.english.augment import Augmenter
 from recipes.english.contrast import Contraster
 from recipes.english.pool import CONTRASTS, Pool
+from recipes.english.slim import slim
 from recipes.english.student import Student
 from tests.samples import labelled, record, triplets
 
@@ -79,23 +80,34 @@ def test_exercises_leave_out_test_domains_and_held_out_text(tmp_path):
     assert asked == {"waiter", "soup"}
 
 
-def test_teachers_are_mixed_by_share_and_a_pair_that_one_lacks_counts_as_zero():
+def test_teachers_are_averaged_and_a_pair_that_one_lacks_counts_as_zero():
     def answer(pairs, link, polarity, given):
         return Scores(*map(np.array, (pairs, link, polarity, [0] * len(link), given)))
 
     one = answer([[3, 1, 1, 2, 2], [3, 0, 0, 4, 4]], [0.8, 0.4], [[1, 0, 0]] * 2, [[1, 0, 0]])
     other = answer([[0, 1, 1, 2, 2]], [0.8], [[0, 1, 0]], [[0, 0, 1]])
-    mixed = lessons.mix([one, other], [0.75, 0.25])
+    mixed = lessons.mean([one, other])
     assert mixed.pairs[:, 1:].tolist() == [[0, 0, 4, 4], [1, 1, 2, 2]]
-    assert np.allclose(mixed.link, [0.3, 0.8])
-    assert np.allclose(mixed.polarity, [[1, 0, 0], [0.75, 0.25, 0]])
-    assert np.allclose(mixed.given, [[0.75, 0, 0.25]])
+    assert np.allclose(mixed.link, [0.2, 0.8])
+    assert np.allclose(mixed.polarity, [[1, 0, 0], [0.5, 0.5, 0]])
+    assert np.allclose(mixed.given, [[0.5, 0, 0.5]])
+
+
+def test_a_slimmed_encoder_reloads_to_the_same_answers(tiny_encoder, tmp_path):
+    model = Student.create(SpanConfig(encoder=tiny_encoder, hidden_size=32), labelled()).eval()
+    before = sum(weight.numel() for weight in model.parameters())
+    slim(model.network.encoder.model, layers=1, feed_forward=8)
+    model.save(tmp_path)
+    predictors = model.predictor(), aspectra.load(tmp_path).predictor
+    ours, again = (predictor.classify(labelled()) for predictor in predictors)
+    assert ours == again
+    assert sum(weight.numel() for weight in model.parameters()) < before
 
 
 def test_a_student_learns_the_teachers_opinions_from_lessons_alone(tiny_encoder, tmp_path):
     teacher = aspectra.load().predictor
     texts = [Result(r.text, convention="aspectra") for r in labelled()]
-    lessons.write({teacher: 1}, texts, tmp_path)
+    lessons.write([teacher], texts, tmp_path)
     taught = lessons.read(tmp_path, 0)
     torch.manual_seed(0)
     student = Student.create(SpanConfig(encoder=tiny_encoder, hidden_size=32), labelled())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aspectra.records import Part, Result
-from aspectra.reproduction.plan import Data, benchmark
+from aspectra.reproduction.plan import Data, Experiment, benchmark
 
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 FIGURES = {
@@ -18,6 +18,11 @@ NOTE = (
     "bert-base-uncased."
 )
 _UNSCORED: dict[str, Part] = {"aspects": "expression", "expressions": "aspect"}
+
+
+def on_all_data(headline: Experiment) -> Experiment:
+    """With no dev texts held out, as in both authors' logs. The threshold then stays at 0.5."""
+    return replace(headline, variant="all-data", headline=False, whole=True)
 
 
 def load_pairs(name: str) -> Data:

@@ -17,7 +17,7 @@ from aspectra.text.alignment import home
 from aspectra.text.pieces import Indices, PieceBatch, PieceEncoder, Pieces, stack
 
 DEFAULT_CONVENTION = "aspectra"
-BATCH_PIECES = 512
+BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
 
 T = TypeVar("T")
 Engine = Callable[[PieceBatch, Indices, Indices], Scores]
@@ -56,11 +56,13 @@ class SpanPredictor:
         pieces: PieceEncoder,
         engine: Engine,
         workers: Callable[[], Executor] | None = None,
+        device: str = "cpu",
     ) -> None:
         self.config = config
         self.pieces = pieces
         self._engine = engine
         self._workers = workers
+        self._batch_pieces = BATCH_PIECES[device]
         self._conventions = {name: index for index, name in enumerate(config.conventions)}
         self._thresholds = list(config.conventions.values())
 
@@ -156,7 +158,7 @@ class SpanPredictor:
             answers.update(zip(batch, read(scores, batch), strict=True))
 
         running: list[Future[None]] = []
-        for batch, alone in _batches(queries):
+        for batch, alone in _batches(queries, self._batch_pieces):
             if self._workers is None or alone:
                 answer(batch)
             else:
@@ -193,7 +195,7 @@ def _reading_order(finding: Finding) -> tuple[int, Bounds, Bounds]:
     return start, finding.aspect, finding.expression
 
 
-def _batches(queries: Iterable[_Query]) -> Iterator[tuple[list[_Query], bool]]:
+def _batches(queries: Iterable[_Query], pieces: int) -> Iterator[tuple[list[_Query], bool]]:
     """Batches of distinct queries of one length, and whether each is the only batch."""
     seen: set[_Query] = set()
     waiting: defaultdict[int, list[_Query]] = defaultdict(list)
@@ -202,7 +204,7 @@ def _batches(queries: Iterable[_Query]) -> Iterator[tuple[list[_Query], bool]]:
             seen.add(query)
             length = len(query.pieces.ids)
             waiting[length].append(query)
-            if len(waiting[length]) * length >= BATCH_PIECES:
+            if len(waiting[length]) * length >= pieces:
                 yield waiting.pop(length), False
     # Largest first, so that the workers finish together.
     for length in sorted(waiting, key=lambda length: -length * len(waiting[length])):
