@@ -83,7 +83,9 @@ def join(records: Sequence[Result], random: Random) -> Result:
             text += random.choice(_CONTRASTS if contrast else _JOINERS)
         shifted = moved(record, text + record.text, range(len(text), len(text + record.text) + 1))
         opinions += shifted.opinions
-        labelled_end = max((o.expression.end for o in opinions if o.expression), default=0)
+        labelled_end = max(
+            (s.end for o in opinions for s in (o.aspect, o.expression) if s), default=0
+        )
         text = shifted.text[: max(len(shifted.text.rstrip(".!? ")), labelled_end)]
     return replace(records[0], text=text, opinions=opinions)
 

@@ -117,6 +117,8 @@ def test_inference_layer_scores_the_attention_that_terms_spend_on_each_other(tin
     [[(_, words)]] = model.read(
         [Result("Rude staff and xyz lovely food but ab weak battery life and the keys are noisy")]
     )
+    # Centred, so that every tag comes up whatever the random weights.
+    model.channels.emissions.bias -= model(stack([words.pieces]))[0][0].mean(0)
     [found] = model.decode([words])
     p, g = plain_steps(model.channels, model.encoder(torch.tensor([words.pieces.ids]))[0])
     tags = model.channels.crf.decode(p[None], model(stack([words.pieces]))[2])[0]

@@ -59,7 +59,7 @@ class QuantisedLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         inputs = x, self.step, self.zero, self.columns, self.scale, self.bias
-        product: Tensor = _IntegerProduct.apply(*inputs)  # type: ignore[no-untyped-call]
+        product: Tensor = _IntegerProduct.apply(*inputs)
         return product
 
 
@@ -96,7 +96,7 @@ class FusedAttention(nn.Module):
 
     def forward(self, states: Tensor, *_: Any, **__: Any) -> tuple[Tensor, None]:
         projected = self.query(states), self.key(states), self.value(states)
-        return _Attention.apply(*projected, self.heads), None  # type: ignore[no-untyped-call]
+        return _Attention.apply(*projected, self.heads), None
 
 
 def read_weights(network: nn.Module, path: Path) -> None:

@@ -159,7 +159,8 @@ class _Sample:
             size = len({self.owners[index] for index in own})
             if size > self.least_size // 7 and _is_plain(spans[own[0]]):
                 [(text, _)] = Counter(_uncapitalised(spans[i]) for i in own).most_common(1)
-                terms.append(_Term(text, own, size, self.general[own].mean() >= _GENERAL_SHARE))
+                general = bool(self.general[own].mean() >= _GENERAL_SHARE)
+                terms.append(_Term(text, own, size, general))
         return sorted(terms, key=lambda term: -term.size)
 
 

@@ -105,7 +105,8 @@ class Scorer:
             return np.zeros((len(opinions), 0), np.float32)
         single = np.maximum.reduceat(opinions @ self._phrases.T, self._starts, axis=1)
         share = self._table.config.phrase_weight
-        scores = (share * single + (1 - share) * (opinions @ self.meanings.T)).astype(np.float32)
+        mixed = share * single + (1 - share) * (opinions @ self.meanings.T)
+        scores: Vectors = mixed.astype(np.float32)
         if self._overall.any():
             general = nearest(opinions, self._table.general)[:, None]
             scores = np.where(self._overall, np.maximum(scores, general), scores)
