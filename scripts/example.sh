@@ -3,6 +3,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-[ -x .venv/bin/python ] || "${PYTHON:-python3}" -m venv .venv
+[ -x .venv/bin/python ] || "${PYTHON:-python$(cat .python-version)}" -m venv .venv
 [ -x .venv/bin/aspectra ] || .venv/bin/pip install --quiet --editable .
 .venv/bin/aspectra analyze examples/reviews.csv "$@"

@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-[ -x .venv/bin/python ] || "${PYTHON:-python3}" -m venv .venv
+[ -x .venv/bin/python ] || "${PYTHON:-python$(cat .python-version)}" -m venv .venv
 export PATH="$PWD/.venv/bin:$PATH"
-pip install --quiet --no-compile torch==2.13.0 --editable ".[dev]"
+pip install --quiet --no-compile --editable ".[dev]"
 
 # spaCy's pipelines are not on PyPI.
 if ! pip show --quiet en_core_web_sm 2>/dev/null; then

@@ -77,11 +77,11 @@ def install_pipeline(name: str, folder: Path) -> None:
             shutil.move(part, packages)
 
 
-def set_up(name: str) -> None:
+def set_up(name: str, python: str) -> None:
     peer, folder = SETUPS[name], PEERS / name
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / PYTHON).exists():
-        call([sys.executable, "-m", "venv", "venv"], folder)
+        call([python, "-m", "venv", "venv"], folder)
     # PyTorch first, or the peer's open range brings the newest release.
     for requirements in ["torch==2.13.0"], peer.requirements:
         call([PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *requirements], folder)
@@ -96,12 +96,14 @@ def set_up(name: str) -> None:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("peers", nargs="*", metavar="PEER", help="both by default")
-    names = options.parse_args().peers or list(SETUPS)
+    options.add_argument("--python", default=sys.executable, help="makes the peers' venvs")
+    args = options.parse_args()
+    names = args.peers or list(SETUPS)
     if unknown := set(names) - set(SETUPS):
         options.error(f"no peer {', '.join(unknown)}; there are {', '.join(SETUPS)}")
     for name in names:
         if not (PEERS / name / READY).exists():
-            set_up(name)
+            set_up(name, args.python)
         print(f"{name} is ready in {PEERS / name}")
 
 
