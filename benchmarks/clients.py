@@ -67,7 +67,7 @@ async def _client(port: int, texts: Iterator[str], latencies: list[float]) -> No
                 result = json.loads(answer)
                 if result["text"] == text and result["status"] != "error":
                     latencies.append(perf_counter() - started)
-    except (OSError, EOFError):  # a timeout too: this request is lost, and the others go on
+    except OSError, EOFError:  # a timeout too: this request is lost, and the others go on
         pass
     finally:
         writer.close()

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import TypeVar
 
 from aspectra.corpora.leakage import reduced
 from aspectra.records import Opinion, Result, Span
@@ -17,7 +16,6 @@ from recipes.english.augment import Augmenter
 from recipes.english.contrast import Contraster
 from recipes.english.pool import CONTRASTS, Pool
 
-T = TypeVar("T")
 BARRED = re.compile("bank|health|products-mixed|tripadvisor|yelp")
 """Files of our test domains, and files whose terms keep them out of a shipped model."""
 LIKE_SEMEVAL = re.compile("restaurant|electronics|proscons")
@@ -82,7 +80,7 @@ def _sentences(reviews: Iterable[str], pool: Pool) -> list[str]:
     return [text for key, text in found.items() if key and text not in pool.held_out]
 
 
-def _endless(items: Sequence[T], random: Random) -> Iterator[T]:
+def _endless[T](items: Sequence[T], random: Random) -> Iterator[T]:
     while True:
         yield from random.sample(items, len(items))
 

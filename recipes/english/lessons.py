@@ -30,7 +30,7 @@ def write(teachers: Sequence[SpanPredictor], exercises: Sequence[Result], folder
                 r for r in exercises[start : start + PER_FILE] if len(split_sentences(r.text)) == 1
             ]
             answers = zip(*(teacher.score(part) for teacher in teachers), strict=True)
-            lines = map(_line, part, map(mean, answers))
+            lines = map(_line, part, map(mean, answers), strict=True)
             with replacing(path) as draft:
                 draft.write_text("".join(lines), encoding="utf-8")
 

@@ -22,7 +22,7 @@ def readable(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(html.unescape(entity[0])), text)
 
 
-def cut(text: str, opinions: Sequence["Opinion"]) -> tuple[list[str], list[tuple[range, range]]]:
+def cut(text: str, opinions: Sequence[Opinion]) -> tuple[list[str], list[tuple[range, range]]]:
     """The text in parts that no span begins or ends inside, however the spans overlap.
 
     Also gives, for each opinion, the parts of its aspect and of its expression.
@@ -31,7 +31,7 @@ def cut(text: str, opinions: Sequence["Opinion"]) -> tuple[list[str], list[tuple
     edges = sorted({0, len(text), *(edge for span in spans for edge in (span.start, span.end))})
     place = {edge: index for index, edge in enumerate(edges)}
 
-    def parts_of(span: "Span | None") -> range:
+    def parts_of(span: Span | None) -> range:
         return range(place[span.start], place[span.end]) if span else range(0)
 
     return (
@@ -40,7 +40,7 @@ def cut(text: str, opinions: Sequence["Opinion"]) -> tuple[list[str], list[tuple
     )
 
 
-def result_html(result: "Result") -> str:
+def result_html(result: Result) -> str:
     """The text with aspects in bold and expressions underlined, above a table of the opinions."""
     parts, places = cut(result.text, result.opinions)
     styles: dict[int, dict[str, str]] = {}
@@ -74,7 +74,7 @@ def _mark(part: str, style: dict[str, str]) -> str:
     return f'<mark style="{rules}color:inherit;padding:0">{html.escape(part)}</mark>'
 
 
-def _opinion_row(opinion: "Opinion") -> str:
+def _opinion_row(opinion: Opinion) -> str:
     return _row(
         "td",
         opinion.aspect.text if opinion.aspect else "(implicit)",

@@ -25,7 +25,7 @@ class Span:
     def of(cls, text: str, start: int, end: int) -> Self:
         return cls(text[start:end], start, end)
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
     def to_dict(self) -> dict[str, Any]:

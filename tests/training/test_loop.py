@@ -22,7 +22,9 @@ def fresh(tiny_encoder):
 
 
 def same_weights(one, other):
-    return all(map(torch.equal, one.state_dict().values(), other.state_dict().values()))
+    return all(
+        map(torch.equal, one.state_dict().values(), other.state_dict().values(), strict=True)
+    )
 
 
 @pytest.mark.parametrize("averaging", [None, 2])

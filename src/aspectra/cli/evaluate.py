@@ -63,7 +63,7 @@ def evaluate(
         print("", *score_table(scores), *_errors(mistakes, examples), sep="\n")
 
 
-def _remarks(analyzer: "Analyzer", records: Sequence[Result]) -> Iterator[str]:
+def _remarks(analyzer: Analyzer, records: Sequence[Result]) -> Iterator[str]:
     """The rules that the model follows, and what its scores leave out."""
     from aspectra.runtime.tasks import Classifier
 
@@ -80,7 +80,7 @@ def _remarks(analyzer: "Analyzer", records: Sequence[Result]) -> Iterator[str]:
             yield f"Polarity is scored on the {asked:,} of {len(polar):,} labels it can be asked."
 
 
-def _errors(mistakes: Sequence["Mistake"], examples: int) -> Iterator[str]:
+def _errors(mistakes: Sequence[Mistake], examples: int) -> Iterator[str]:
     from aspectra.mistakes import Kind
 
     counts = Counter(mistake.kind for mistake in mistakes)

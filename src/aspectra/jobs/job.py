@@ -57,7 +57,7 @@ def run(
     analyzer: Analyzer | None = None,
     observer: Observer | None = None,
     engine: Literal["local", "ray"] = "local",
-) -> "Summary | None":
+) -> Summary | None:
     """Analyse every row of `source`, a file or a folder of files, and write the outputs.
 
     Results so far are kept beside the first output, and the same call goes on from them.

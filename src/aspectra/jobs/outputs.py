@@ -51,7 +51,7 @@ class Outputs:
             if not folder.is_dir() or not os.access(folder, os.W_OK):
                 raise AspectraError(f"Cannot write {path} in {folder}. Choose another folder.")
 
-    def deliver(self, results: SavedResults, model: Model, analyzer: Analyzer) -> "Summary | None":
+    def deliver(self, results: SavedResults, model: Model, analyzer: Analyzer) -> Summary | None:
         """Write each file from the finished results, whose own folder takes the drafts."""
         summarised = bool(self.report or self.summary)
         themes = read_themes(model.themes) if model.themes else None

@@ -18,7 +18,7 @@ FAMILIES = {
 }
 
 
-def family(name: str) -> type["Model[Any, Any]"]:
+def family(name: str) -> type[Model[Any, Any]]:
     if name not in FAMILIES:
         raise AspectraError(
             f"There is no model family {name!r}. The families are {', '.join(FAMILIES)}."

@@ -4,7 +4,7 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 import torch
 from pydantic import Field
@@ -16,9 +16,6 @@ from aspectra.nn.transformer import Transformer
 from aspectra.records import Result
 from aspectra.runtime.folder import CONFIG, WEIGHTS, Manifest, Settings, reading
 from aspectra.runtime.tasks import Predictor
-
-Config = TypeVar("Config", bound=Settings)
-Example = TypeVar("Example")
 
 
 class Schedule(Settings):
@@ -42,7 +39,7 @@ class Schedule(Settings):
     seed: int = 1
 
 
-class Model(nn.Module, ABC, Generic[Config, Example]):
+class Model[Config: Settings, Example](nn.Module, ABC):
     """A family's network, with the features that it reads and the files that it keeps."""
 
     family: ClassVar[str]

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import torch
 from pydantic import Field
@@ -55,11 +55,7 @@ class HasPieces(Protocol):
     def pieces(self) -> Pieces: ...
 
 
-Config = TypeVar("Config", bound=PairConfig)
-Input = TypeVar("Input", bound=HasPieces)
-
-
-class PairModel(Model[Config, tuple[Input, Labels]], Generic[Config, Input]):
+class PairModel[Config: PairConfig, Input: HasPieces](Model[Config, tuple[Input, Labels]]):
     """A family that finds terms in a sentence and scores their links, but gives no polarity."""
 
     task: ClassVar[Literal["pair"]] = "pair"
@@ -82,7 +78,7 @@ class PairModel(Model[Config, tuple[Input, Labels]], Generic[Config, Input]):
     def length(self, example: tuple[Input, Labels]) -> int:
         return len(example[0].pieces.ids)
 
-    def predictor(self) -> "PairExtractor[Input]":
+    def predictor(self) -> PairExtractor[Input]:
         return PairExtractor(self, self.config.threshold, bool(self.config.lone_terms))
 
     def tune(self, dev: Sequence[Result]) -> None:
@@ -93,8 +89,8 @@ class PairModel(Model[Config, tuple[Input, Labels]], Generic[Config, Input]):
         self.config = self.config.model_copy(update={"threshold": threshold})
 
 
-class PairExtractor(Generic[Input]):
-    def __init__(self, model: PairModel[Config, Input], threshold: float, lone_terms: bool) -> None:
+class PairExtractor[Input: HasPieces]:
+    def __init__(self, model: PairModel[Any, Input], threshold: float, lone_terms: bool) -> None:
         self.model = model
         self.threshold = threshold
         self.lone_terms = lone_terms
@@ -135,7 +131,7 @@ class PairExtractor(Generic[Input]):
                 )
 
 
-def fitted(config: Config, train: Sequence[Result]) -> Config:
+def fitted[Config: PairConfig](config: Config, train: Sequence[Result]) -> Config:
     """The configuration with `lone_terms` settled. Data that links nothing is refused."""
     opinions = [opinion for record in _usable(train) for opinion in record.opinions]
     if not any(o.aspect and o.expression for o in opinions):
@@ -167,7 +163,7 @@ def _labels(sentence: Sentence, opinions: Sequence[Opinion]) -> Labels:
     )
 
 
-def batches(inputs: Sequence[Input]) -> Iterator[list[Input]]:
+def batches[Input: HasPieces](inputs: Sequence[Input]) -> Iterator[list[Input]]:
     """The distinct inputs, in batches of like length."""
     batch: list[Input] = []
     for features in sorted(dict.fromkeys(inputs), key=lambda each: len(each.pieces.ids)):

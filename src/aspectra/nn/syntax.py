@@ -70,7 +70,10 @@ class Parser:
                 _trees.update(zip(new, self._run([words for _, words in new]), strict=True))
             trees = [_trees[key] for key in keys]
         return [
-            Parse(tuple(map(Span, sentence.words, sentence.starts, sentence.ends)), *tree)
+            Parse(
+                tuple(map(Span, sentence.words, sentence.starts, sentence.ends, strict=True)),
+                *tree,
+            )
             for sentence, tree in zip(sentences, trees, strict=True)
         ]
 

@@ -159,7 +159,7 @@ def _check_columns(asked: Sequence[str], known: Sequence[str]) -> None:
 def _rating(value: Any) -> float:
     try:
         rating = float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
     return rating if math.isfinite(rating) else math.nan
 

@@ -19,7 +19,7 @@ INPUTS = ("ids", "first", "last", "conventions", "given_spans")
 
 def cores() -> int:
     """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @cache

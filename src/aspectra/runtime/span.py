@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -19,7 +19,6 @@ from aspectra.text.pieces import Indices, PieceBatch, PieceEncoder, Pieces, stac
 DEFAULT_CONVENTION = "aspectra"
 BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
 
-T = TypeVar("T")
 Engine = Callable[[PieceBatch, Indices, Indices], Scores]
 """Scores sentences of one length, given their conventions and [sentence, first, last] rows."""
 
@@ -142,7 +141,7 @@ class SpanPredictor:
         convention = self._conventions.get(record.convention or "", 0)
         return _Query(self.pieces.encode(sentence.words), convention, given)
 
-    def _run(
+    def _run[T](
         self, queries: Iterable[_Query], read: Callable[[Scores, list[_Query]], Sequence[T]]
     ) -> dict[_Query, T]:
         """Answer each distinct query. A batch starts once full, while later ones are tokenised."""

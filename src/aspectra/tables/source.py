@@ -110,7 +110,7 @@ class Source:
             )
         return found["encoding"]
 
-    def _read_blocks(self) -> Generator[bytes, None, None]:
+    def _read_blocks(self) -> Generator[bytes]:
         with _open(self.path) as file:
             blocks = iter(partial(file.read, _BLOCK), b"")
             first = next(blocks, b"")

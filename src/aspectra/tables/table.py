@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from aspectra.errors import AspectraError
 from aspectra.tables import names
@@ -18,7 +18,6 @@ from aspectra.tables.source import Source
 Format = Literal["csv", "json", "jsonl", "text"]
 SAMPLE = 1_000
 """Columns are recognised from this many rows."""
-_Item = TypeVar("_Item")
 
 
 @dataclass
@@ -88,7 +87,7 @@ def read_table(
     return Table(source, ["text"], _data(rows, 1, None, Counter()))
 
 
-def peek(items: Iterator[_Item], count: int) -> tuple[list[_Item], Iterator[_Item]]:
+def peek[Item](items: Iterator[Item], count: int) -> tuple[list[Item], Iterator[Item]]:
     """The first items, and all the items."""
     first = list(islice(items, count))
     return first, chain(first, items)

@@ -77,7 +77,7 @@ def _prepared(
     options: Mapping[str, object],
     language: str | None,
     quiet: bool = False,
-) -> "Training":
+) -> Training:
     """PyTorch takes seconds to load, so that waits until the labels are known to be readable."""
     require("train", "torch", "transformers", "onnx")
     from aspectra.training.run import Training

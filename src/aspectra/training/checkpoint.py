@@ -87,7 +87,7 @@ class Run:
                 for key in stored.keys():  # noqa: SIM118 - not a dict
                     group, name = key.split("/", 1)
                     groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
-        except (FileNotFoundError, SafetensorError):
+        except FileNotFoundError, SafetensorError:
             return False
         self.model.load_state_dict(groups.pop("model"), strict=False)
         self.best, self.average = groups.pop("best", {}), groups.pop("average", {})

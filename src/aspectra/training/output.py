@@ -82,7 +82,7 @@ def check_output(folder: Path, inputs: Iterable[Path] = ()) -> None:
 def _added(folder: Path) -> list[str]:
     try:
         written = json.loads((folder / LOG).read_bytes())["files"]
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return []
     return sorted(set(_files(folder)) - {*written, LOG, ".DS_Store"})
 

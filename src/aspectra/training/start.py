@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from pydantic import ValidationError
@@ -21,8 +21,6 @@ FULL_RATE_EXAMPLES = 1200
 MIN_STEPS = 150
 """A small set gets more epochs, up to `MAX_EPOCHS`, so as to take this many steps."""
 MAX_EPOCHS = 100
-
-S = TypeVar("S", bound=Settings)
 
 
 def _fine_tuning(model: Model[Any, Any], n_examples: int) -> Schedule:
@@ -114,7 +112,7 @@ class Choices:
             return self._applied(schedule.model_copy(update={"epochs": enough, "patience": None}))
         return schedule
 
-    def _applied(self, defaults: S) -> S:
+    def _applied[S: Settings](self, defaults: S) -> S:
         """The settings of one kind over their defaults."""
         kind = type(defaults)
         own = {key: value for key, value in self.settings.items() if key in kind.model_fields}

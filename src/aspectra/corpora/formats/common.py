@@ -4,12 +4,9 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from aspectra.corpora.notes import quoted
 from aspectra.records import Opinion, Part, Polarity, Result, Span
-
-T = TypeVar("T")
 
 NO_EXPRESSION: frozenset[Part] = frozenset({"expression"})
 NO_POLARITY: frozenset[Part] = frozenset({"polarity"})
@@ -88,7 +85,7 @@ class _RowError(ValueError):
     """A fault whose message names its row already."""
 
 
-def numbered(items: Iterable[T]) -> Iterator[T]:
+def numbered[T](items: Iterable[T]) -> Iterator[T]:
     """Name the row at which a reader fails, by counting those before it."""
     done = 0
     try:

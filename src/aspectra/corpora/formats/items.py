@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from aspectra.corpora.notes import Note, quoted
 
-T = TypeVar("T")
 Item = dict[str, Any]
 Rows = list[tuple[int, Any]]
 
@@ -33,7 +32,7 @@ def parse(content: str) -> Rows:
     return rows
 
 
-def each(rows: Iterable[tuple[int, Any]], read: Callable[[int, Item], T]) -> Iterator[T | Note]:
+def each[T](rows: Iterable[tuple[int, Any]], read: Callable[[int, Item], T]) -> Iterator[T | Note]:
     """Read every item, so that all the bad rows of a file can be named at once."""
     for row, item in rows:
         try:
@@ -42,11 +41,11 @@ def each(rows: Iterable[tuple[int, Any]], read: Callable[[int, Item], T]) -> Ite
             yield Note("refused", row, f"the key {error} is missing")
         except ValueError as error:
             yield Note("refused", row, str(error))
-        except (TypeError, AttributeError, IndexError):
+        except TypeError, AttributeError, IndexError:
             yield Note("refused", row, "it is not laid out as docs/data.md shows")
 
 
-def expect(value: object, kind: type[T], name: str) -> T:
+def expect[T](value: object, kind: type[T], name: str) -> T:
     if not isinstance(value, kind):
         wanted = {"dict": "an object", "list": "a list", "str": "a string"}[kind.__name__]
         raise ValueError(f"{name} must be {wanted}, not {quoted(value)}")

@@ -102,7 +102,7 @@ def read_marked_terms(content: str) -> Iterator[Result]:
         return sentence.replace("$T$", term).rstrip(), opinion
 
     lines = _lines(content)
-    return by_text(map(label, lines[::3], lines[1::3], lines[2::3]), "semeval")
+    return by_text(map(label, lines[::3], lines[1::3], lines[2::3], strict=True), "semeval")
 
 
 def read_towe(content: str) -> Iterator[Result]:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 import torch
 from torch import Tensor
@@ -33,10 +33,7 @@ class PolarityConfig(Settings):
     polarities: tuple[Polarity, ...] = POLARITIES
 
 
-Config = TypeVar("Config", bound=PolarityConfig)
-
-
-class PolarityModel(Model[Config, Reading]):
+class PolarityModel[Config: PolarityConfig](Model[Config, Reading]):
     """It is its own predictor: see `classify` and `covers`."""
 
     task = "polarity"

@@ -31,7 +31,7 @@ class Reading:
     def term(self, question: Question) -> Words:
         return self.words[question.span[0] : question.span[1] + 1]
 
-    def split(self, size: int) -> Iterator["Reading"]:
+    def split(self, size: int) -> Iterator[Reading]:
         """The same words, with at most `size` questions at a time."""
         for start in range(0, len(self.questions), size):
             yield replace(self, questions=self.questions[start : start + size])

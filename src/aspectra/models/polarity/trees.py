@@ -1,7 +1,7 @@
 """What the two classifiers that read dependency trees share."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from torch import Tensor
 
@@ -23,9 +23,6 @@ class TreeConfig(PolarityConfig):
     that is trained on them reads raw text less well."""
 
 
-Config = TypeVar("Config", bound=TreeConfig)
-
-
 class Trees(NamedTuple):
     """A batch of sentences with one aspect each."""
 
@@ -42,7 +39,7 @@ def parses(readings: Sequence[Reading]) -> list[Parse]:
     return [reading.parse for reading in readings if reading.parse]
 
 
-class TreeModel(PolarityModel[Config]):
+class TreeModel[Config: TreeConfig](PolarityModel[Config]):
     @classmethod
     def read(cls, config: Config, records: Sequence[Result]) -> list[Reading]:
         return term_readings(records, Parser(config.parser), config.own_parses)

@@ -46,7 +46,7 @@ def explain(model: SynFue, text: str) -> list[tuple[Opinion, list[Arc]]]:
             effects = _effects(model, tree, *terms)
             for position, _, aspect, expression in own:
                 # Markup inside a term shortens its span, so the term is found by containment.
-                a, e = map(_holding, terms, (aspect, expression))
+                a, e = map(_holding, terms, (aspect, expression), strict=True)
                 explained[position] = _arcs(text, sentence, tree, effects[:, a, e].tolist())
     return [(opinion, explained[position]) for position, opinion in enumerate(found)]
 

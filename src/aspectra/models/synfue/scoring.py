@@ -23,7 +23,7 @@ class Candidates(NamedTuple):
     expression: Tensor  # [pairs]
 
     @classmethod
-    def of(cls, terms: Tensor, kinds: Tensor) -> "Candidates":
+    def of(cls, terms: Tensor, kinds: Tensor) -> Candidates:
         together = terms[:, None, 0] == terms[:, 0]
         pairs = together & (kinds == ASPECT)[:, None] & (kinds == EXPRESSION)
         return cls(terms, *pairs.nonzero().unbind(1))

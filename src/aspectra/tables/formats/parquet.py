@@ -1,7 +1,7 @@
 """Parquet, a batch of rows at a time."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[dict[str, str]]:
                 names = batch.schema.names
                 for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                     yield flatten(dict(zip(names, row, strict=True)))
-        except (GeneratorExit, KeyboardInterrupt, AspectraError):
+        except GeneratorExit, KeyboardInterrupt, AspectraError:
             raise
         except BaseException as error:  # a fault in Rust arrives as no Exception
             cause = " ".join(str(error).split())[:160]
@@ -63,8 +63,8 @@ def write(
     schema = Schema([Field(name, kind) for name, kind in zip(header, kinds, strict=True)])
 
     def batches() -> Iterator[RecordBatch]:
-        remaining = iter(rows)
-        while columns := list(zip(*islice(remaining, 1_000), strict=True)):
+        for part in batched(rows, 1_000, strict=False):
+            columns = zip(*part, strict=True)
             arrays = [Array(list(cells), kind) for cells, kind in zip(columns, kinds, strict=True)]
             yield RecordBatch.from_arrays(arrays, schema=schema)
 
