@@ -149,3 +149,10 @@ def test_a_bad_row_is_named(file, name, bad):
 def test_broken_xml_is_refused(file):
     with pytest.raises(AspectraError, match="line 1"):
         read_labelled(file("<sentences><sentence>"))
+
+
+def test_a_marked_term_that_is_cut_off_is_refused_and_not_dropped(tmp_path):
+    path = tmp_path / "train.raw"
+    path.write_text("The $T$ is good\nfood\n1\nThe $T$ is bad\nsoup\n")
+    with pytest.raises(AspectraError, match="lacks its term or polarity"):
+        read_labelled(path)

@@ -3,6 +3,7 @@
 import re
 from ast import literal_eval
 from collections.abc import Callable, Iterator
+from itertools import batched
 
 from aspectra.corpora.formats.common import (
     FROM_ZERO,
@@ -101,8 +102,13 @@ def read_marked_terms(content: str) -> Iterator[Result]:
         opinion = Opinion(aspect, None, polarity(answer), unlabelled=NO_EXPRESSION)
         return sentence.replace("$T$", term).rstrip(), opinion
 
-    lines = _lines(content)
-    return by_text(map(label, lines[::3], lines[1::3], lines[2::3], strict=True), "semeval")
+    def labels() -> Iterator[tuple[str, Opinion]]:
+        for lines in batched(_lines(content), 3, strict=False):
+            if len(lines) < 3:
+                raise ValueError("the last example lacks its term or polarity")
+            yield label(*lines)
+
+    return by_text(labels(), "semeval")
 
 
 def read_towe(content: str) -> Iterator[Result]:
