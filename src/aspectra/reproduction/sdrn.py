@@ -5,10 +5,10 @@ from typing import Any
 from aspectra.reproduction.pairs import FIGURES, NOTE, SMALL_ENCODER, load_pairs, on_all_data
 from aspectra.reproduction.plan import Experiment, Plan
 
-_SETS = {  # minutes, then the paper's pair, aspect and expression F1
-    "sdrn/14res": (90, 76.48, 89.49, 87.84),
-    "sdrn/14lap": (92, 67.13, 83.67, 82.25),
-    "sdrn/15res": (35, 70.94, 74.05, 79.65),
+_SETS = {  # epochs, minutes, then the paper's pair, aspect and expression F1
+    "sdrn/14res": (6, 45, 76.48, 89.49, 87.84),
+    "sdrn/14lap": (6, 46, 67.13, 83.67, 82.25),
+    "sdrn/15res": (10, 30, 70.94, 74.05, 79.65),
 }
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm": {},
@@ -23,11 +23,12 @@ _HEADLINES = [
         name,
         "sdrn",
         minutes,
+        schedule={"epochs": epochs},
         seeds=(1,),
         headline=True,
         published={"test": (pair,), "aspects": (aspect,), "expressions": (expression,)},
     )
-    for name, (minutes, pair, aspect, expression) in _SETS.items()
+    for name, (epochs, minutes, pair, aspect, expression) in _SETS.items()
 ]
 
 PLAN = Plan(
@@ -36,7 +37,7 @@ PLAN = Plan(
         *_HEADLINES,
         *map(on_all_data, _HEADLINES),
         *(
-            Experiment("sdrn/15res", variant, 6, {"encoder": SMALL_ENCODER, **changes})
+            Experiment("sdrn/15res", variant, 5, {"encoder": SMALL_ENCODER, **changes})
             for variant, changes in _ABLATIONS.items()
         ),
     ],

@@ -6,10 +6,10 @@ from aspectra.reproduction.pairs import FIGURES, NOTE, SMALL_ENCODER, load_pairs
 from aspectra.reproduction.plan import Experiment, Plan
 
 _SETS = {  # minutes, and the paper's pair F1
-    "towe/14res": (68, 76.62),
-    "towe/14lap": (52, 68.88),
-    "towe/15res": (30, 68.91),
-    "towe/16res": (44, 76.59),
+    "towe/14res": (34, 76.62),
+    "towe/14lap": (26, 68.88),
+    "towe/15res": (16, 68.91),
+    "towe/16res": (22, 76.59),
 }
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm": {},
@@ -30,7 +30,6 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm-syntactic-0.4": {"syntactic_weight": 0.4},
     "minilm-no-syntax": {"pos_tags": False, "gcn": False, "syntactic_weight": 0},
 }
-_SHORTER = {"epochs": 10}
 _HEADLINES = [
     Experiment(name, "synfue", minutes, seeds=(1,), headline=True, published={"test": (pair,)})
     for name, (minutes, pair) in _SETS.items()
@@ -44,13 +43,13 @@ PLAN = Plan(
         Experiment(
             "synfue/16res",
             "synfue",
-            40,
+            20,
             {"own_parses": True},
             seeds=(1,),
             published={"test": (76.59,)},
         ),
         *(
-            Experiment("towe/15res", variant, 3, {"encoder": SMALL_ENCODER, **changes}, _SHORTER)
+            Experiment("towe/15res", variant, 2.5, {"encoder": SMALL_ENCODER, **changes})
             for variant, changes in _ABLATIONS.items()
         ),
     ],

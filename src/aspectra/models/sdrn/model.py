@@ -48,10 +48,8 @@ class SDRN(PairModel[SDRNConfig, Words]):
         self.encoder.save_assets(folder)
 
     def schedule(self) -> Schedule:
-        rate = 1e-4 if self.encoder.size < 768 else 3e-5
-        return Schedule(
-            epochs=12, patience=8, batch_size=10, encoder_learning_rate=rate, warmup=0.1
-        )
+        rate = 1e-4 if self.encoder.size < 768 else 4e-5
+        return Schedule(patience=5, batch_size=10, encoder_learning_rate=rate, warmup=0.1)
 
     def read(self, records: Sequence[Result]) -> list[list[tuple[Sentence, Words]]]:
         encode = self.encoder.pieces.encode

@@ -83,10 +83,10 @@ class SynFue(PairModel[SynFueConfig, Tree]):
     def schedule(self) -> Schedule:
         small = self.encoder.size < 768
         return Schedule(
-            epochs=16,
-            patience=8,
+            epochs=8,
+            patience=5,
             learning_rate=1e-3 if small else 3e-4,
-            encoder_learning_rate=1e-4 if small else 4e-5,
+            encoder_learning_rate=1e-4 if small else 5e-5,
             warmup=0.1,
         )
 
