@@ -6,10 +6,10 @@ from aspectra.reproduction.pairs import FIGURES, NOTE, SMALL_ENCODER, load_pairs
 from aspectra.reproduction.plan import Experiment, Plan
 
 _SETS = {  # minutes, and the paper's pair F1
-    "towe/14res": (34, 76.62),
-    "towe/14lap": (26, 68.88),
-    "towe/15res": (16, 68.91),
-    "towe/16res": (22, 76.59),
+    "towe/14res": (50, 76.62),
+    "towe/14lap": (37, 68.88),
+    "towe/15res": (23, 68.91),
+    "towe/16res": (32, 76.59),
 }
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "minilm": {},
@@ -43,13 +43,13 @@ PLAN = Plan(
         Experiment(
             "synfue/16res",
             "synfue",
-            20,
+            30,
             {"own_parses": True},
             seeds=(1,),
             published={"test": (76.59,)},
         ),
         *(
-            Experiment("towe/15res", variant, 2.5, {"encoder": SMALL_ENCODER, **changes})
+            Experiment("towe/15res", variant, 4, {"encoder": SMALL_ENCODER, **changes})
             for variant, changes in _ABLATIONS.items()
         ),
     ],

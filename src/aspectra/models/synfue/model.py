@@ -85,8 +85,9 @@ class SynFue(PairModel[SynFueConfig, Tree]):
         return Schedule(
             epochs=8,
             patience=5,
+            batch_size=5,  # links take many updates to learn, and these sets are small
             learning_rate=1e-3 if small else 3e-4,
-            encoder_learning_rate=1e-4 if small else 5e-5,
+            encoder_learning_rate=1e-4 if small else 4e-5,
             warmup=0.1,
         )
 
