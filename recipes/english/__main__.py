@@ -32,10 +32,13 @@ parser.add_argument(
 parser.add_argument("--work", type=Path, default=Path("runs/english"), help="for checkpoints")
 parser.add_argument("--output", type=Path, default=BUNDLED)
 parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
-parser.add_argument("--student", default="student", choices=stages.STUDENTS)
+names = [stage.name for stage in stages.STUDENT_STAGES]
+parser.add_argument("--through", default=names[-1], choices=names, help="the stage to ship")
 args = parser.parse_args()
 
 pool = gather(args.reviews, args.work, texts(args.exclude))
 print("Training texts:", {convention: len(records) for convention, records in pool.train.items()})
-stages.prepare_lessons(pool, args.reviews, args.work, args.device)
-ship(stages.train(stages.STUDENTS[args.student], pool, args.work, args.device), pool, args.output)
+wanted = stages.STUDENT_STAGES[: names.index(args.through) + 1]
+if wanted[-1].lessons:
+    stages.prepare_lessons(pool, args.reviews, args.work, args.device)
+ship(stages.train(stages.STUDENT, wanted, pool, args.work, args.device), pool, args.output)

@@ -17,7 +17,7 @@ from aspectra.runtime.decoding import Scores
 from aspectra.runtime.span import SpanPredictor, bounds
 from aspectra.text import split_sentences
 
-PER_FILE = 25_000
+PER_FILE = 5_000
 _FLOOR = 0.005
 
 

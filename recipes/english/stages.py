@@ -1,6 +1,7 @@
-"""Training, in stages that can be stopped and continued: two teachers, their lessons, a student."""
+"""Training, in stages that each go on from the one before and can be stopped and continued."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -11,35 +12,34 @@ from aspectra.models.base import Schedule, torch_device
 from aspectra.models.span import SpanModel
 from aspectra.records import Result
 from aspectra.runtime.folder import read_manifest
-from aspectra.runtime.span import SpanConfig
+from aspectra.runtime.session import open_span_model
+from aspectra.runtime.span import SpanConfig, SpanPredictor
+from aspectra.training.export import export
 from aspectra.training.loop import fit
 from recipes.english import exercises, lessons
 from recipes.english.pool import CONTRASTS, MORE_ASTE, Pool
-from recipes.english.slim import slim
 from recipes.english.student import Student
 
-LESSONS, LESSON_FILES = "lessons", 32
+LESSONS, LESSON_FILES = "lessons", 24
 SOURCES = ("aspectra", "aste", "dmaste", "memd", "semeval", "mams", MORE_ASTE, CONTRASTS)
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
-    encoder: str
     epochs: int
-    batch_size: int
     rate: float
     passes: tuple[float, ...]
     """How many times an epoch sees the records of each of `SOURCES`."""
+    batch_size: int = 32
+    done: float = 0
+    """Epochs like these that came before, whose records should not come up again first."""
     lessons: int = 0
-    """Files of the teachers' lessons that an epoch sees, beside the labels."""
-    seed: int = 1
-    layers: int | None = None
-    feed_forward: int | None = None
+    """Files of the teacher's lessons that an epoch sees, beside the labels."""
 
     def draw(self, pool: Pool, work: Path, epoch: int) -> list[Result]:
-        passes = dict(zip(SOURCES, self.passes, strict=True))
-        records = pool.draw(passes, epoch, f"{self.seed}/{epoch}")
+        passes = dict(zip(SOURCES, self.passes, strict=False))
+        records = pool.draw(passes, self.done + epoch, f"{self.name}/{epoch}")
         for number in range(epoch * self.lessons, (epoch + 1) * self.lessons):
             records += lessons.read(work / LESSONS, number % LESSON_FILES)
         return records
@@ -50,45 +50,65 @@ class Stage:
             epochs=self.epochs,
             batch_size=self.batch_size,
             encoder_learning_rate=self.rate,
-            learning_rate=min(25 * self.rate, 1e-3),
-            seed=self.seed,
+            learning_rate=min(20 * self.rate, 9e-4),
         )
 
 
-_TEACHER = Stage(
-    "teacher-1", "FacebookAI/roberta-large", 4, 96, 2.5e-5, (0.75, 1.5, 0.25, 0.25, 1, 1, 0.4, 0.6)
-)
-TEACHERS = [_TEACHER, replace(_TEACHER, name="teacher-2", rate=1.8e-5, seed=2)]
-_STUDENT = Stage(
-    "student", SpanConfig().encoder, 14, 512, 4e-4, (0.3, 0.7, 0.04, 0.03, 0.4, 0.5, 0.1, 0.3), 6
-)
-STUDENTS = {
-    stage.name: stage
-    for stage in (
-        _STUDENT,
-        replace(_STUDENT, name="four-layers", layers=4),
-        replace(_STUDENT, name="half-feed-forward", feed_forward=768),
-    )
-}
+TEACHER = SpanConfig(encoder="FacebookAI/roberta-base")
+TEACHER_STAGES = [
+    Stage("teacher-1", 1, 5e-5, (0.4, 2, 0.08, 0.06, 0.6, 0.5, 0.3, 0.15), batch_size=20),
+    Stage("teacher-2", 1, 3.5e-5, (0.58, 2, 0.08, 0.06, 0.8, 0.7, 0.6, 0.3), 24, done=0.7),
+]
+STUDENT = SpanConfig()
+STUDENT_STAGES = [
+    Stage("first", 1, 1.5e-4, (1, 2, 0.4, 0.25, 0.4, 0.3)),
+    Stage("second", 2, 1.5e-4, (1, 2, 0.25, 0.15, 0.4, 0.3)),
+    Stage("third", 1, 1.3e-4, (1, 3, 0.3, 0.15, 0.5, 0.4)),
+    Stage("fourth", 1, 1.2e-4, (1, 3, 0.2, 0.1, 0.5, 0.4)),
+    Stage("fifth", 1, 7e-5, (0.3, 1, 0.05, 0.02, 0.1, 0.05, 2)),
+    Stage("sixth", 2, 1.3e-4, (0.7, 1.5, 0.12, 0.05, 0.4, 0.4, 0.7, 0.35)),
+    Stage("distilled", 6, 2e-4, (0.15, 1, 0.03, 0.01, 0.3, 0.35, 0.15, 0.08), 64, lessons=8),
+]
 
 
-def train(stage: Stage, pool: Pool, work: Path, device: str) -> SpanModel:
-    """The stage's float model. It is not trained again if `work` already holds it."""
-    folder = work / stage.name
-    if not folder.exists():
-        torch.manual_seed(stage.seed)
-        draw = partial(stage.draw, pool, work)
-        model = Student.create(SpanConfig(encoder=stage.encoder), draw(0))
-        slim(model.network.encoder.model, stage.layers, stage.feed_forward)
-        model.to(torch_device(device))
-        fit(model, draw, pool.dev, stage.schedule, checkpoint=work / f"{stage.name}.safetensors")
-        with replacing(folder) as draft:
-            model.save(draft)
-    return SpanModel.load(folder, read_manifest(folder))
+def train(
+    config: SpanConfig, stages: Sequence[Stage], pool: Pool, work: Path, device: str
+) -> SpanModel:
+    """The float model of the last stage. Stages that `work` already holds are not run again."""
+    torch.manual_seed(1)
+    model = None
+    for stage in stages:
+        folder = work / stage.name
+        if not folder.exists():
+            model = model or Student.create(config, stage.draw(pool, work, 0))
+            fit(
+                model.to(torch_device(device)),
+                partial(stage.draw, pool, work),
+                pool.dev,
+                stage.schedule,
+                checkpoint=work / f"{stage.name}.safetensors",
+            )
+            with replacing(folder) as draft:
+                model.save(draft)
+        model = Student.load(folder, read_manifest(folder))
+    assert model is not None
+    return model
 
 
 def prepare_lessons(pool: Pool, reviews: Path, work: Path, device: str) -> None:
-    """Train the teachers, and have them answer the exercises."""
-    teachers = [train(stage, pool, work, device).to(torch_device(device)) for stage in TEACHERS]
+    """Have the teacher answer the exercises, with the student that learned from labels alone.
+
+    They err in different places, so on dev data their mean beats both.
+    """
+
+    def trained(config: SpanConfig, stages: Sequence[Stage]) -> SpanPredictor:
+        folder = work / f"{stages[-1].name}-int8"  # twice as fast as float
+        if not folder.exists():
+            with replacing(folder) as draft:
+                export(train(config, stages, pool, work, device), draft, pool.records)
+        return open_span_model(folder, read_manifest(folder))
+
+    from_labels = [stage for stage in STUDENT_STAGES if not stage.lessons]
+    teachers = trained(TEACHER, TEACHER_STAGES), trained(STUDENT, from_labels)
     asked = exercises.draw(pool, reviews, LESSON_FILES * lessons.PER_FILE)
-    lessons.write([teacher.predictor() for teacher in teachers], asked, work / LESSONS)
+    lessons.write(teachers, asked, work / LESSONS)

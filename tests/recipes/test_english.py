@@ -18,7 +18,6 @@ from recipes.english import exercises, lessons
 from recipes.english.augment import Augmenter
 from recipes.english.contrast import Contraster
 from recipes.english.pool import CONTRASTS, Pool
-from recipes.english.slim import slim
 from recipes.english.student import Student
 from tests.samples import labelled, record, triplets
 
@@ -91,17 +90,6 @@ def test_teachers_are_averaged_and_a_pair_that_one_lacks_counts_as_zero():
     assert np.allclose(mixed.link, [0.2, 0.8])
     assert np.allclose(mixed.polarity, [[1, 0, 0], [0.5, 0.5, 0]])
     assert np.allclose(mixed.given, [[0.5, 0, 0.5]])
-
-
-def test_a_slimmed_encoder_reloads_to_the_same_answers(tiny_encoder, tmp_path):
-    model = Student.create(SpanConfig(encoder=tiny_encoder, hidden_size=32), labelled()).eval()
-    before = sum(weight.numel() for weight in model.parameters())
-    slim(model.network.encoder.model, layers=1, feed_forward=8)
-    model.save(tmp_path)
-    predictors = model.predictor(), aspectra.load(tmp_path).predictor
-    ours, again = (predictor.classify(labelled()) for predictor in predictors)
-    assert ours == again
-    assert sum(weight.numel() for weight in model.parameters()) < before
 
 
 def test_a_student_learns_the_teachers_opinions_from_lessons_alone(tiny_encoder, tmp_path):
