@@ -1,7 +1,6 @@
 """`aspectra serve`."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +32,5 @@ def serve(
 
     api_key = os.environ.get(API_KEY)
     app = create_app(Model(model, themes, classifier=classifier, device=device), api_key=api_key)
-    # A thread that is back from the model would wait 5 ms for the event loop, with its core idle.
-    sys.setswitchinterval(1e-4)
     # No access log: a query string can hold a file's name, and /metrics has the counts.
     uvicorn.run(app, host=host, port=port, access_log=False)
