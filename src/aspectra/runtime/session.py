@@ -61,4 +61,4 @@ def open_span_model(
         return Scores(*session.run(None, dict(zip(INPUTS, values, strict=True))))
 
     n_threads = threads or cores()
-    return SpanPredictor(config, pieces, engine, lambda: _workers(n_threads, os.getpid()), device)
+    return SpanPredictor(config, pieces, engine, lambda: _workers(n_threads, os.getpid()))

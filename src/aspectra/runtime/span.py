@@ -17,7 +17,7 @@ from aspectra.text.alignment import home
 from aspectra.text.pieces import Indices, PieceBatch, PieceEncoder, Pieces, stack
 
 DEFAULT_CONVENTION = "aspectra"
-BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
+BATCH_PIECES = 512
 
 Engine = Callable[[PieceBatch, Indices, Indices], Scores]
 """Scores sentences of one length, given their conventions and [sentence, first, last] rows."""
@@ -55,13 +55,11 @@ class SpanPredictor:
         pieces: PieceEncoder,
         engine: Engine,
         workers: Callable[[], Executor] | None = None,
-        device: str = "cpu",
     ) -> None:
         self.config = config
         self.pieces = pieces
         self._engine = engine
         self._workers = workers
-        self._batch_pieces = BATCH_PIECES[device]
         self._conventions = {name: index for index, name in enumerate(config.conventions)}
         self._thresholds = list(config.conventions.values())
 
@@ -157,7 +155,7 @@ class SpanPredictor:
             answers.update(zip(batch, read(scores, batch), strict=True))
 
         running: list[Future[None]] = []
-        for batch, alone in _batches(queries, self._batch_pieces):
+        for batch, alone in _batches(queries):
             if self._workers is None or alone:
                 answer(batch)
             else:
@@ -194,7 +192,7 @@ def _reading_order(finding: Finding) -> tuple[int, Bounds, Bounds]:
     return start, finding.aspect, finding.expression
 
 
-def _batches(queries: Iterable[_Query], pieces: int) -> Iterator[tuple[list[_Query], bool]]:
+def _batches(queries: Iterable[_Query]) -> Iterator[tuple[list[_Query], bool]]:
     """Batches of distinct queries of one length, and whether each is the only batch."""
     seen: set[_Query] = set()
     waiting: defaultdict[int, list[_Query]] = defaultdict(list)
@@ -203,7 +201,7 @@ def _batches(queries: Iterable[_Query], pieces: int) -> Iterator[tuple[list[_Que
             seen.add(query)
             length = len(query.pieces.ids)
             waiting[length].append(query)
-            if len(waiting[length]) * length >= pieces:
+            if len(waiting[length]) * length >= BATCH_PIECES:
                 yield waiting.pop(length), False
     # Largest first, so that the workers finish together.
     for length in sorted(waiting, key=lambda length: -length * len(waiting[length])):

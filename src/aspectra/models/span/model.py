@@ -138,13 +138,12 @@ class SpanModel(Model[SpanConfig, SpanExample]):
         return loss
 
     def predictor(self) -> SpanPredictor:
-        return SpanPredictor(self.config, self.pieces, self._score, device=self.device.type)
+        return SpanPredictor(self.config, self.pieces, self._score)
 
     def lenient_predictor(self) -> SpanPredictor:
         """Gives doubtful opinions too."""
         low = {"conventions": dict.fromkeys(self.config.conventions, 0.1)}
-        config = self.config.model_copy(update=low)
-        return SpanPredictor(config, self.pieces, self._score, device=self.device.type)
+        return SpanPredictor(self.config.model_copy(update=low), self.pieces, self._score)
 
     @torch.inference_mode()
     def _score(self, batch: PieceBatch, conventions: Indices, given: Indices) -> Scores:
