@@ -98,7 +98,9 @@ def test_labels_that_the_model_cannot_learn_whole_are_named(tiny_encoder):
     notes = limits("span", max_span_words=4)
     assert [note.row for note in notes] == [2, 3, 4, 4]
     assert "has 5 words; the model's widest is 4" in notes[0].message
-    assert [(note.kind, note.row) for note in limits("gcae")] == [("unusable", 5)]
+    [note] = limits("gcae")
+    assert (note.kind, note.row) == ("unusable", 5)
+    assert "marks no aspect in the text" in note.message
 
 
 def test_a_killed_run_goes_on_and_leaves_the_old_model_meanwhile(

@@ -29,7 +29,11 @@ def _for_classifier(classifier: Classifier, record: Result, family: str) -> Iter
     for opinion in record.opinions:
         if not classifier.covers(opinion):
             name = opinion.anchor.text if opinion.anchor else opinion.category
-            why = "is not an aspect and polarity of the kind that it learns"
+            why = (
+                "is not an aspect and polarity of the kind that it learns"
+                if opinion.aspect
+                else "marks no aspect in the text, nor a category that it learns"
+            )
             yield "unusable", f"for {family}, the {opinion.polarity} label {quoted(name)} {why}"
 
 
